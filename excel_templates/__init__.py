@@ -1,0 +1,1 @@
+"""Workbook styles, captions and blank workbooks."""

@@ -1,0 +1,1 @@
+"""Tolerances, comparisons and the Report."""

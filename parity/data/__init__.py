@@ -1,0 +1,1 @@
+"""Series, calendars, files and window arithmetic."""

@@ -1,0 +1,1 @@
+"""The backtest, its result, selection and leak finding."""

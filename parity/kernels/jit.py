@@ -1,0 +1,97 @@
+"""The decorators that compile kernels, and their cache in the user's cache folder."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import caching
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_KERNELS = Path(__file__).parent
+_KERNEL_IMPORT = re.compile(r"^from parity\.kernels\.([\w.]+) import", re.MULTILINE)
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+log = logging.getLogger("parity.compile")
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    compiled = numba.njit(**_OPTIONS)(function)
+    if not numba.config.DISABLE_JIT:
+        compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
+
+
+def step(function: Function) -> Function:
+    """Compile a function that only kernels call. It is cached as a part of them."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A small `step` that is always merged into its caller, so that loops around it vectorise."""
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return cast(Function, compiled)
+
+
+@cache
+def _fingerprint(file: Path) -> str:
+    """A hash of a module and of every kernel module that it imports, however indirectly.
+
+    numba alone watches only the file that defines a function, and so misses an edit to a callee.
+    Kernels therefore import each other in one form: `from parity.kernels.module import name`.
+    """
+    source = file.read_text(encoding="utf-8")
+    imported = [
+        _fingerprint(_KERNELS.joinpath(*module.split(".")).with_suffix(".py"))
+        for module in _KERNEL_IMPORT.findall(source)
+    ]
+    return hashlib.sha256("".join([source, *imported]).encode()).hexdigest()[:16]
+
+
+class _Locator(caching._CacheLocator):  # type: ignore[misc]
+    def __init__(self, function: Callable[..., Any], file: str) -> None:
+        self._py_file = file
+        self._line = function.__code__.co_firstlineno
+
+    def get_cache_path(self) -> str:
+        version = f"numba-{numba.__version__}"
+        return str(platformdirs.user_cache_path("parity") / version / self.get_source_stamp())
+
+    def get_source_stamp(self) -> str:
+        return _fingerprint(Path(self._py_file))
+
+    def get_disambiguator(self) -> str:
+        return str(self._line)
+
+    @classmethod
+    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
+        return cls(function, file)
+
+
+class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
+    _locator_classes = (_Locator,)
+
+
+class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache that says when it misses, and that an unwritable folder merely slows down."""
+
+    _impl_class = _Storage
+
+    def load_overload(self, signature: object, context: object) -> object:
+        with suppress(OSError):
+            if (found := super().load_overload(signature, context)) is not None:
+                return found
+        log.info("Compiling %s", self._py_func.__qualname__)
+        return None
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with suppress(OSError):
+            super().save_overload(signature, compiled)

@@ -1,0 +1,1 @@
+"""Each metric once, as row terms and a reduction."""

@@ -1,0 +1,116 @@
+"""What a model receives and returns. Everything is a batch, and a single fit is a batch of one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from parity.arrays import FloatArray, IntArray
+from parity.data.panel import Panel
+
+
+class Failure(NamedTuple):
+    """Why a fit or forecast gave nothing. Failures are counted by `cause`, a few fixed words."""
+
+    cause: str
+    message: str
+
+
+TOO_SHORT = "too short"
+NOT_POSITIVE = "not positive"
+NO_PERIOD = "no period"
+MISSING_VALUES = "missing values"
+NOT_ESTIMABLE = "not estimable"
+
+
+class Request(NamedTuple):
+    """Forecasts wanted: `series`, `fit`, `start` and `stop` have one entry an origin, in order.
+
+    An origin uses the parameters of row `fit` of the Estimates, which never is a failed row. Its
+    state runs over the positions from `start`, where that fit's window starts, up to but not
+    including `stop`. That lies past the window's end when the parameters are frozen.
+    """
+
+    series: IntArray
+    fit: IntArray
+    start: IntArray
+    stop: IntArray
+    steps: IntArray  # ascending, from 1; not always consecutive
+    levels: FloatArray  # in percent, ascending; empty for no intervals
+    xreg: FloatArray | None = None  # origins x steps[-1] x columns; NaN past the data's end
+
+
+class Forecasts(NamedTuple):
+    """`mean` is origins x steps; bounds are origins x steps x levels, or None without intervals."""
+
+    mean: FloatArray
+    lower: FloatArray | None = None
+    upper: FloatArray | None = None
+    failures: Mapping[int, Failure] = {}  # by origin
+
+
+class Parameters(NamedTuple):
+    """A row a fit and a column a name, with NaN where a fit lacks that parameter."""
+
+    names: Sequence[str]
+    values: FloatArray
+
+    def of(self, fit: int) -> dict[str, float]:
+        pairs = zip(self.names, self.values[fit].tolist(), strict=True)
+        return {name: value for name, value in pairs if value == value}
+
+    @staticmethod
+    def from_rows(rows: Sequence[Mapping[str, float]]) -> "Parameters":
+        return Parameters.stacked(
+            [Parameters(list(row), np.array([list(row.values())], dtype=float)) for row in rows]
+        )
+
+    @staticmethod
+    def stacked(tables: Sequence["Parameters"]) -> "Parameters":
+        names = dict.fromkeys(name for table in tables for name in table.names)
+        column = {name: index for index, name in enumerate(names)}
+        values = np.full((sum(len(table.values) for table in tables), len(names)), np.nan)
+        row = 0
+        for table in tables:
+            columns = [column[name] for name in table.names]
+            values[row : row + len(table.values), columns] = table.values
+            row += len(table.values)
+        return Parameters(list(names), values)
+
+
+@dataclass(frozen=True)
+class InSample:
+    """One fit on its own data. What a family lacks stays None."""
+
+    fitted: FloatArray
+    residuals: FloatArray  # innovations
+    summary: str = ""  # what R prints between the method and the training accuracy
+    loglik: float | None = None
+    aic: float | None = None
+    aicc: float | None = None
+    bic: float | None = None
+    sigma2: float | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Estimates(ABC):
+    """The parameters of a batch of fits, a row a window. They hold no positions of the panel."""
+
+    def __init__(self, methods: Sequence[str]) -> None:
+        self.methods = methods  # what really ran, as R labels it
+        self.failures: dict[int, Failure] = {}
+        self.notes: dict[int, str] = {}  # substitutions, of which the user is warned
+
+    @abstractmethod
+    def parameters(self) -> Parameters:
+        """Every fit's parameters under R's names. A backtest asks after it has forecast."""
+
+    @abstractmethod
+    def forecast(self, panel: Panel, request: Request) -> Forecasts:
+        """Forecast from each origin, reading no value at or after its `stop`."""
+
+    @abstractmethod
+    def in_sample(self, panel: Panel, fit: int) -> InSample:
+        """Run one fit over all of a one-series panel, which starts where its window did."""

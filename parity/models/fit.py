@@ -1,0 +1,188 @@
+"""A model fitted to one series."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache, cached_property
+from numbers import Real
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from parity.arrays import FloatArray, IntArray
+from parity.data.options import as_levels, as_steps, bound_names
+from parity.data.panel import Panel
+from parity.data.validate import as_panel, future_regressors
+from parity.errors import InputError
+from parity.models.batch import Estimates, Forecasts, InSample, Request
+
+if TYPE_CHECKING:
+    from parity.models.base import Model
+
+_MODEL_DEFAULT: Any = object()
+
+
+class Fit:
+    """What `Model.fit` returns. An attribute that the model lacks is None."""
+
+    def __init__(
+        self, model: "Model", panel: Panel, estimates: Estimates, trained_on: Panel | None = None
+    ) -> None:
+        self.model = model
+        self.panel = panel
+        self.estimates = estimates
+        self.trained_on = trained_on or panel  # differs from `panel` after `apply`
+
+    @property
+    def method(self) -> str:
+        """What really ran, as R labels it."""
+        return self.estimates.methods[0]
+
+    @property
+    def period(self) -> int:
+        return int(self.panel.periods[0])
+
+    @property
+    def y(self) -> "pd.Series[float]":
+        return self._labelled(self.panel.values, self.panel.ids[0])
+
+    @property
+    def params(self) -> "pd.Series[float]":
+        return pd.Series(self.estimates.parameters().of(0), dtype=float)
+
+    @property
+    def fitted(self) -> "pd.Series[float]":
+        return self._labelled(self._in_sample.fitted, "fitted")
+
+    @property
+    def residuals(self) -> "pd.Series[float]":
+        """The innovations: relative errors in a multiplicative model, on the Box-Cox scale."""
+        return self._labelled(self._in_sample.residuals, "residuals")
+
+    @property
+    def response_residuals(self) -> "pd.Series[float]":
+        """Actual minus fitted."""
+        return self._labelled(self.panel.values - self._in_sample.fitted, "response_residuals")
+
+    @property
+    def loglik(self) -> float | None:
+        return self._in_sample.loglik
+
+    @property
+    def aic(self) -> float | None:
+        return self._in_sample.aic
+
+    @property
+    def aicc(self) -> float | None:
+        return self._in_sample.aicc
+
+    @property
+    def bic(self) -> float | None:
+        return self._in_sample.bic
+
+    @property
+    def sigma2(self) -> float | None:
+        return self._in_sample.sigma2
+
+    @property
+    def details(self) -> Mapping[str, Any]:
+        """What only this family has, by name."""
+        return self._in_sample.details
+
+    @property
+    def states(self) -> Any:
+        """ETS's states before the first observation and after each."""
+        return self.details.get("states")
+
+    @property
+    def se(self) -> Any:
+        """The standard errors of ARIMA's coefficients."""
+        return self.details.get("se")
+
+    @property
+    def vcov(self) -> Any:
+        """The covariance matrix of ARIMA's coefficients."""
+        return self.details.get("vcov")
+
+    @property
+    def roots(self) -> Any:
+        """The complex roots of ARIMA's polynomials, under "ar" and "ma"."""
+        return self.details.get("roots")
+
+    @property
+    def trace(self) -> Any:
+        """The models that an automatic search tried, in order."""
+        return self.details.get("trace")
+
+    def forecast(
+        self, h: Any = None, level: Any = _MODEL_DEFAULT, *, xreg: Any = None
+    ) -> pd.DataFrame:
+        """Forecast `h` steps, the steps in a list, or through a date.
+
+        As in R, `h` defaults to the rows of `xreg`, or to two periods, or to 10. `level` defaults
+        to [80, 95], and for networks to no intervals.
+        """
+        steps = self._steps(h, xreg)
+        levels = as_levels(self.model.default_level if level is _MODEL_DEFAULT else level)
+        panel, last, first = self.panel, int(steps[-1]), np.zeros(1, dtype=np.int64)
+        future = future_regressors(panel, xreg, last)
+        request = Request(first, first, first, panel.offsets[1:], steps, levels, future)
+        forecasts = self.estimates.forecast(panel, request)
+        if forecasts.failures:
+            raise InputError(forecasts.failures[0].message)
+        targets = panel.future_labels(last)
+        return _table(forecasts, levels, targets if len(steps) == last else targets[steps - 1])
+
+    def apply(self, y: Any, *, xreg: Any = None) -> "Fit":
+        """The same parameters and initial states on new data, which starts where the old did."""
+        panel = as_panel(y, period=self.period, xreg=xreg)
+        if len(panel) != 1:
+            raise InputError(f"apply takes one series, not {len(panel)}.")
+        if isinstance(y, pd.Series | pd.DataFrame) and panel.label(0) != self.panel.label(0):
+            raise InputError(
+                f"apply keeps the initial states, so the new data must start at "
+                f"{self.panel.label(0)}, not at {panel.label(0)}. Pass the old data too."
+            )
+        if panel.xreg_names != self.panel.xreg_names:
+            raise InputError(
+                f"The fit has the regressors {list(self.panel.xreg_names)}, but xreg gives "
+                f"{list(panel.xreg_names)}. Pass the same columns."
+            )
+        return Fit(self.model, panel, self.estimates, self.trained_on)
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, [self.method, self._in_sample.summary]))
+
+    @cached_property
+    def _in_sample(self) -> InSample:
+        return self.estimates.in_sample(self.panel, 0)
+
+    def _labelled(self, values: FloatArray, name: Any) -> "pd.Series[float]":
+        return pd.Series(values, index=self.panel.labels, name=name, copy=True)
+
+    def _steps(self, h: Any, xreg: Any) -> IntArray:
+        if h is None:
+            h = len(xreg) if xreg is not None else 2 * self.period if self.period > 1 else 10
+        elif isinstance(h, str) or not isinstance(h, Real | Iterable):
+            date, h = h, int(self.panel.steps_to(h)[0])
+            if h < 1:
+                raise InputError(
+                    f"Cannot forecast through {date}: the series already runs to "
+                    f"{self.panel.label(-1)}. Give a later date, or a number of steps."
+                )
+        return as_steps(h)
+
+
+def _table(forecasts: Forecasts, levels: FloatArray, targets: "pd.Index[Any]") -> pd.DataFrame:
+    if forecasts.lower is None or forecasts.upper is None:
+        return pd.DataFrame(forecasts.mean.T, targets, _columns(()).view(), copy=False)
+    cells = np.empty((len(targets), 1 + 2 * len(levels)))
+    cells[:, 0] = forecasts.mean[0]
+    cells[:, 1::2] = forecasts.lower[0]
+    cells[:, 2::2] = forecasts.upper[0]
+    return pd.DataFrame(cells, targets, _columns(tuple(levels.tolist())).view(), copy=False)
+
+
+@cache
+def _columns(levels: tuple[float, ...]) -> "pd.Index[str]":
+    # Building an index of text costs more than a baseline's whole forecast.
+    return pd.Index(["mean", *bound_names(levels)])

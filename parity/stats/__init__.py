@@ -1,0 +1,1 @@
+"""Comparison tests, diagnostics and decomposition."""

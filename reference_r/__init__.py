@@ -1,0 +1,1 @@
+"""Plain R scripts: what the Python is checked against."""
