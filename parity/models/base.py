@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, Self
 
+from parity.arrays import FloatArray
 from parity.data.panel import Panel
 from parity.data.validate import as_panel
 from parity.data.windows import Windows
@@ -58,6 +59,10 @@ class Model(ABC):
     def seconds_per_observation(self) -> float:
         """Roughly what a fit costs. It sizes parallel tasks, and changes no result."""
         return 1e-5
+
+    def seconds(self, windows: Windows) -> FloatArray:
+        """Roughly what each window costs."""
+        return windows.lengths * self.seconds_per_observation()
 
     def needs_whole_series(self, with_intervals: bool) -> bool:
         """Whether a series' windows must share a batch, as when one random stream feeds them."""

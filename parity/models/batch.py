@@ -41,6 +41,16 @@ class Request(NamedTuple):
     levels: FloatArray  # in percent, ascending; empty for no intervals
     xreg: FloatArray | None = None  # origins x steps[-1] x columns; NaN past the data's end
 
+    def of(self, origins: IntArray) -> "Request":
+        """The request for these origins alone."""
+        return self._replace(
+            series=self.series[origins],
+            fit=self.fit[origins],
+            start=self.start[origins],
+            stop=self.stop[origins],
+            xreg=None if self.xreg is None else self.xreg[origins],
+        )
+
 
 class Forecasts(NamedTuple):
     """`mean` is origins x steps; bounds are origins x steps x levels, or None without intervals."""
@@ -92,6 +102,7 @@ class InSample:
     aicc: float | None = None
     bic: float | None = None
     sigma2: float | None = None
+    bias_variance: float | None = None  # for Box-Cox's bias adjustment, if that is not sigma2
     details: Mapping[str, Any] = field(default_factory=dict)
 
 

@@ -1,0 +1,189 @@
+"""Box-Cox for any family: fit on the transformed scale, and bring the results back.
+
+Box and Cox (1964); the automatic lambda is Guerrero's (1993).
+"""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from parity.arrays import FloatArray, IntArray, offsets_of
+from parity.data.options import flag, real_number
+from parity.data.panel import Panel
+from parity.data.windows import Windows
+from parity.models.base import Model
+from parity.models.batch import (
+    NOT_POSITIVE,
+    Estimates,
+    Failure,
+    Forecasts,
+    InSample,
+    Parameters,
+    Request,
+)
+from parity.stats.boxcox import box_cox, guerrero_lambda, inverse_box_cox
+
+AUTOMATIC_RANGE = (-0.9, 2.0)
+BIAS_LEVEL = 95.0  # R reads the variance off the widest interval, and this is its default
+
+
+@dataclass(frozen=True, repr=False)
+class BoxCoxModel(Model):
+    """A family with R's `lambda` and `biasadj`."""
+
+    lambda_: float | Literal["auto"] | None = field(default=None, kw_only=True)
+    biasadj: bool = field(default=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        if self.lambda_ not in (None, "auto"):
+            real_number('lambda_, unless it is "auto",', self.lambda_)
+        flag("biasadj", self.biasadj)
+
+    @abstractmethod
+    def estimate_on_scale(self, panel: Panel, windows: Windows) -> Estimates:
+        """`estimate`, on values that are already transformed."""
+
+    def restore_on_scale(self, panel: Panel, params: Mapping[str, float]) -> Estimates:
+        """`restore`, on values that are already transformed."""
+        return super().restore(panel, params)
+
+    def estimate(self, panel: Panel, windows: Windows) -> Estimates:
+        if self.lambda_ is None:
+            return self.estimate_on_scale(panel, windows)
+        scale = _Scale(panel, windows, self._lambdas(panel, windows))
+        return BoxCoxEstimates(self.estimate_on_scale(scale.panel, scale.windows), scale, self)
+
+    def restore(self, panel: Panel, params: Mapping[str, float]) -> Estimates:
+        own = dict(params)
+        lambda_ = own.pop("lambda", None)
+        if lambda_ is None and self.lambda_ is None:
+            return self.restore_on_scale(panel, own)
+        if self.lambda_ is None:
+            return self.with_options(lambda_=lambda_).restore(panel, own)
+        whole = Windows.whole(panel)
+        lambdas = self._lambdas(panel, whole) if lambda_ is None else np.array([float(lambda_)])
+        scale = _Scale(panel, whole, lambdas)
+        return BoxCoxEstimates(self.restore_on_scale(scale.panel, own), scale, self)
+
+    def _lambdas(self, panel: Panel, windows: Windows) -> FloatArray:
+        if self.lambda_ != "auto":
+            return np.full(len(windows), self.lambda_, dtype=np.float64)
+        spans = zip(windows.start, windows.stop, panel.periods[windows.series], strict=True)
+        return np.array(
+            [
+                guerrero_lambda(panel.values[start:stop], int(period), *AUTOMATIC_RANGE)
+                for start, stop, period in spans
+            ]
+        )
+
+
+class _Scale:
+    """Windows with their values transformed, and the values that the transform could not take."""
+
+    def __init__(self, panel: Panel, windows: Windows, lambdas: FloatArray) -> None:
+        self.lambdas = lambdas
+        if np.all(lambdas == lambdas[0]):
+            self.source, self.windows = panel, windows
+            values = box_cox(panel.values, float(lambdas[0]))
+        else:
+            self.source, self.windows = _apart(panel, windows)
+            pieces = np.split(self.source.values, self.windows.start[1:])
+            values = np.concatenate(list(map(box_cox, pieces, lambdas.tolist())))
+        self.infinite = self._first_in_each(np.flatnonzero(np.isinf(values)))
+        lost = np.isnan(values) & ~np.isnan(self.source.values)
+        self.lost = self._first_in_each(np.flatnonzero(lost))
+        self.panel = replace(self.source, values=np.where(np.isinf(values), np.nan, values))
+
+    def _first_in_each(self, positions: IntArray) -> dict[int, int]:
+        following = np.append(positions, len(self.source.values))
+        first = following[np.searchsorted(positions, self.windows.start)]
+        return {int(row): int(first[row]) for row in np.flatnonzero(first < self.windows.stop)}
+
+    def failures(self) -> dict[int, Failure]:
+        advice = "Use a lambda_ above 0, or none."
+        return {
+            row: Failure(NOT_POSITIVE, f"{self._complaint(row, position)}. {advice}")
+            for row, position in self.infinite.items()
+        }
+
+    def notes(self) -> dict[int, str]:
+        return {
+            row: f"{self._complaint(row, position)}. As in R, such values count as missing."
+            for row, position in self.lost.items()
+        }
+
+    def _complaint(self, row: int, position: int) -> str:
+        name = self.source.name(int(self.windows.series[row]))
+        return (
+            f"Box-Cox with lambda {self.lambdas[row]:g} needs positive data, but {name} is "
+            f"{self.source.values[position]} at {self.source.label(position)}"
+        )
+
+
+def _apart(panel: Panel, windows: Windows) -> tuple[Panel, Windows]:
+    """Copies of the windows, end to end. Each stays in its series, and so in its random stream."""
+    copies = panel.spans(windows.series, windows.start, windows.stop)
+    lengths = np.bincount(windows.series, windows.lengths, len(panel)).astype(np.int64)
+    grouped = replace(copies, offsets=offsets_of(lengths), ids=panel.ids, periods=panel.periods)
+    return grouped, Windows(windows.series, copies.offsets[:-1], copies.offsets[1:])
+
+
+class BoxCoxEstimates(Estimates):
+    """A family's own estimates, `inner`, with each fit's lambda."""
+
+    def __init__(self, inner: Estimates, scale: _Scale, model: BoxCoxModel) -> None:
+        super().__init__(inner.methods)
+        self.inner = inner
+        self.lambdas = scale.lambdas
+        self.biasadj = model.biasadj
+        self.failures = inner.failures | scale.failures()
+        self.notes = dict(inner.notes)
+        for fit, note in scale.notes().items():
+            self.notes[fit] = f"{note} {self.notes.get(fit, '')}".strip()
+
+    def parameters(self) -> Parameters:
+        names, values = self.inner.parameters()
+        return Parameters([*names, "lambda"], np.column_stack([values, self.lambdas]))
+
+    def forecast(self, panel: Panel, request: Request) -> Forecasts:
+        lambdas = self.lambdas[request.fit]
+        scale = _Scale(panel, Windows(request.series, request.start, request.stop), lambdas)
+        wanted = len(request.levels) > 0
+        levels = np.array([BIAS_LEVEL]) if self.biasadj and not wanted else request.levels
+        moved = request._replace(start=scale.windows.start, stop=scale.windows.stop, levels=levels)
+        mean, lower, upper, failures = self.inner.forecast(scale.panel, moved)
+        failures = {**failures, **scale.failures()}
+        if lower is None or upper is None:
+            return Forecasts(_back(mean, lambdas), failures=failures)
+        variance = None
+        if self.biasadj:
+            width = 2 * NormalDist().inv_cdf(0.5 + levels[-1] / 200)
+            variance = ((upper[:, :, -1] - lower[:, :, -1]) / width) ** 2
+        mean = _back(mean, lambdas, variance)
+        if not wanted:
+            return Forecasts(mean, failures=failures)
+        return Forecasts(mean, _back(lower, lambdas), _back(upper, lambdas), failures)
+
+    def in_sample(self, panel: Panel, fit: int) -> InSample:
+        lambdas = self.lambdas[fit : fit + 1]
+        inner = self.inner.in_sample(_Scale(panel, Windows.whole(panel), lambdas).panel, fit)
+        variance = inner.sigma2 if inner.bias_variance is None else inner.bias_variance
+        fitted = inverse_box_cox(inner.fitted, lambdas[0], variance if self.biasadj else None)
+        summary = f"Box-Cox transformation: lambda = {lambdas[0]:.4g}\n\n{inner.summary}"
+        return replace(inner, fitted=fitted, summary=summary.strip())
+
+
+def _back(
+    values: FloatArray, lambdas: FloatArray, variance: FloatArray | None = None
+) -> FloatArray:
+    """Each origin's values on the original scale."""
+    result = np.empty_like(values)
+    edges = [0, *(np.flatnonzero(np.diff(lambdas)) + 1), len(lambdas)]
+    for rows in map(slice, edges[:-1], edges[1:]):
+        spread = None if variance is None else variance[rows]
+        result[rows] = inverse_box_cox(values[rows], float(lambdas[rows.start]), spread)
+    return result
