@@ -1,0 +1,88 @@
+"""The inner loop of STL.
+
+Cleveland, Cleveland, McRae and Terpenning (1990), "STL: a seasonal-trend decomposition procedure
+based on loess", Journal of Official Statistics 6, section 2.2.
+"""
+
+import numpy as np
+
+from parity.arrays import FloatArray
+from parity.kernels.jit import kernel, step
+from parity.kernels.loess import Smoother, local_fit, smooth
+
+
+@kernel
+def refine(
+    y: FloatArray,
+    robustness: FloatArray,
+    period: int,
+    settings: tuple[int, ...],
+    seasonal: FloatArray,
+    trend: FloatArray,
+) -> None:
+    """One pass, which replaces `seasonal` and then `trend`.
+
+    `settings` holds the seasonal, trend and low-pass smoothers end to end, because Python hands a
+    plain tuple over many times faster than a named one.
+    """
+    for_seasons = Smoother(settings[0], settings[1], settings[2])
+    for_trend = Smoother(settings[3], settings[4], settings[5])
+    for_low_pass = Smoother(settings[6], settings[7], settings[8])
+    count = len(y)
+    rest, scratch = np.empty(count), np.empty(count)
+
+    for t in range(count):
+        rest[t] = y[t] - trend[t]
+    cycles = _smooth_each_season(rest, robustness, period, for_seasons, scratch)
+
+    averaged = _moving_average(_moving_average(_moving_average(cycles, period), period), 3)
+    for t in range(count):
+        rest[t] = 1.0  # the low-pass filter weighs all points alike
+    smooth(averaged, rest, for_low_pass, seasonal, scratch)
+
+    for t in range(count):
+        seasonal[t] = cycles[period + t] - seasonal[t]
+        rest[t] = y[t] - seasonal[t]
+    smooth(rest, robustness, for_trend, trend, scratch)
+
+
+@step
+def _smooth_each_season(
+    detrended: FloatArray,
+    robustness: FloatArray,
+    period: int,
+    smoother: Smoother,
+    scratch: FloatArray,
+) -> FloatArray:
+    """Smooth all Januaries, all Februaries and so on, and extend each by a cycle at both ends."""
+    cycles = np.empty(len(detrended) + 2 * period)
+    most = len(detrended) // period + 1
+    all_values, weights, curve = np.empty(most), np.empty(most), np.empty(most)
+    for season in range(period):
+        count = (len(detrended) - 1 - season) // period + 1
+        values = all_values[:count]
+        for i in range(count):
+            values[i] = detrended[season + i * period]
+            weights[i] = robustness[season + i * period]
+        smooth(values, weights, smoother, curve, scratch)
+        for i in range(count):
+            cycles[season + (i + 1) * period] = curve[i]
+        for at in range(-1, count + 1, count + 1):
+            first = max(0, at - smoother.window)
+            nearest = curve[max(0, at - 1)]
+            fit = local_fit(values, weights, smoother, at, first, nearest, scratch)
+            cycles[season + (at + 1) * period] = fit
+    return cycles
+
+
+@step
+def _moving_average(values: FloatArray, length: int) -> FloatArray:
+    averages = np.empty(len(values) - length + 1)
+    total = 0.0
+    for i in range(length):
+        total += values[i]
+    averages[0] = total / length
+    for i in range(1, len(averages)):
+        total = total - values[i - 1] + values[i + length - 1]
+        averages[i] = total / length
+    return averages

@@ -1,0 +1,138 @@
+"""Splitting a series into season, trend and remainder.
+
+STL is from Cleveland, Cleveland, McRae and Terpenning (1990), and the strength of a component from
+Wang, Smith and Hyndman (2006).
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from parity.arrays import FloatArray
+from parity.errors import InputError
+from parity.kernels.loess import Smoother
+from parity.kernels.robustness import weigh_residuals
+from parity.kernels.stl import refine
+
+MSTL_WINDOW = 11  # the first of the seasonal windows that R's mstl defaults to
+
+
+class Components(NamedTuple):
+    seasonal: FloatArray
+    trend: FloatArray
+    remainder: FloatArray
+    weights: FloatArray  # of robustness; all 1 without it
+
+
+@dataclass(frozen=True)
+class STL:
+    """The settings of R's `stl`. None stands for R's default."""
+
+    period: int
+    s_window: int
+    s_degree: int = 0
+    t_window: int | None = None
+    t_degree: int = 1
+    l_window: int | None = None
+    l_degree: int | None = None
+    s_jump: int | None = None
+    t_jump: int | None = None
+    l_jump: int | None = None
+    robust: bool = False
+    inner: int | None = None
+    outer: int | None = None
+
+    def decompose(self, x: FloatArray) -> Components:
+        """Decompose a series that has no missing value."""
+        if not has_two_cycles(len(x), self.period):
+            raise InputError(why_no_stl(len(x), self.period))
+        x = np.ascontiguousarray(x)
+        seasonal, trend, weights = np.zeros(len(x)), np.zeros(len(x)), np.ones(len(x))
+        outer = (15 if self.robust else 0) if self.outer is None else self.outer
+        for reweighings in range(outer + 1):
+            if reweighings:
+                weigh_residuals(x, seasonal, trend, weights)
+            for _ in range(self.inner or (1 if self.robust else 2)):
+                refine(x, weights, self.period, self._smoothers, seasonal, trend)
+        return Components(seasonal, trend, x - seasonal - trend, weights)
+
+    @cached_property
+    def _smoothers(self) -> tuple[int, ...]:
+        t_window = self.t_window or math.ceil(1.5 * self.period / (1 - 1.5 / self.s_window)) | 1
+        l_degree = self.t_degree if self.l_degree is None else self.l_degree
+        return (
+            *_smoother(self.s_window, self.s_degree, self.s_jump),
+            *_smoother(t_window, self.t_degree, self.t_jump),
+            *_smoother(self.l_window or self.period | 1, l_degree, self.l_jump),
+        )
+
+
+def _smoother(window: int, degree: int, jump: int | None) -> Smoother:
+    return Smoother(max(window, 3) | 1, degree, jump or math.ceil(window / 10))
+
+
+def has_two_cycles(length: int, period: int) -> bool:
+    """Whether STL can run: it needs a period, and more than two whole cycles."""
+    return period > 1 and length > 2 * period
+
+
+def why_no_stl(length: int, period: int) -> str:
+    if period < 2:
+        return "STL needs a seasonal series, but the period is 1. Give dates, or pass period=."
+    return (
+        f"STL needs more than two cycles, which is {2 * period + 1} observations at period "
+        f"{period}, but there are {length}. Give more data, or a shorter period."
+    )
+
+
+def periodic_window(length: int) -> int:
+    """A seasonal window so wide that the season hardly changes."""
+    return 10 * length + 1
+
+
+def with_fixed_season(x: FloatArray, parts: Components, period: int) -> Components:
+    """Each season's effect replaced by its mean, so that all cycles are the same."""
+    seasonal = np.resize(season_means(parts.seasonal, period), len(x))
+    return parts._replace(seasonal=seasonal, remainder=x - seasonal - parts.trend)
+
+
+def season_means(x: FloatArray, period: int, first_season: int = 0) -> FloatArray:
+    """The mean of each season's values, where `x[0]` falls in `first_season`."""
+    seasons = np.arange(first_season, first_season + len(x)) % period
+    return np.bincount(seasons, x) / np.bincount(seasons)
+
+
+def mstl(
+    x: FloatArray,
+    period: int,
+    s_window: int = MSTL_WINDOW,
+    t_window: int | None = None,
+    robust: bool = False,
+) -> Components:
+    """R's `mstl` for one period. Missing values are interpolated, and have no remainder."""
+    settings = _mstl_settings(int(period), s_window, t_window, robust)
+    missing = np.isnan(x)
+    if not missing.any():
+        return settings.decompose(x)
+    from parity.stats.interpolation import na_interp
+
+    parts = settings.decompose(na_interp(x, period))
+    parts.remainder[missing] = np.nan
+    return parts
+
+
+@lru_cache
+def _mstl_settings(period: int, s_window: int, t_window: int | None, robust: bool) -> STL:
+    return STL(period, s_window, t_window=t_window, robust=robust)
+
+
+def strength(component: FloatArray, remainder: FloatArray) -> float:
+    """The share of the variance of component plus remainder that the component explains."""
+    known = ~np.isnan(remainder)
+    noise, both = remainder[known], (remainder + component)[known]
+    noise, both = noise - noise.sum() / len(noise), both - both.sum() / len(both)
+    total = float(both @ both)
+    return max(0.0, 1 - float(noise @ noise) / total) if total > 0 else 0.0
