@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from parity.arrays import FloatArray, IntArray
+from parity.data.options import bound_names
 from parity.data.panel import Panel
 from parity.data.split import Plan
 from parity.data.windows import Windows
@@ -31,8 +32,19 @@ class Outcome:
     notes: Mapping[int, str]  # by fit
     failures: Mapping[int, Failure]  # by origin
 
+    def columns(self, levels: FloatArray, point: str) -> dict[str, FloatArray]:
+        """The forecasts under the name `point`, then lo80, hi80, ..."""
+        sides = (self.lower, self.upper)
+        bounds = [side[:, :, index] for index in range(len(levels)) for side in sides]
+        return dict(zip([point, *bound_names(levels)], [self.mean, *bounds], strict=True))
 
-def named_models(models: Any) -> dict[str, Model]:
+    def parameters(self) -> Iterator[dict[str, float]]:
+        """Each fit's parameters, in order."""
+        for block in self.parameter_blocks:
+            yield from map(block.of, range(len(block.values)))
+
+
+def named_models(models: Any, with_xreg: bool = False) -> dict[str, Model]:
     """A dict of models from a dict, a list or a single model."""
     if not isinstance(models, Mapping):
         listed = list(models) if isinstance(models, list | tuple) else [models]
@@ -54,6 +66,8 @@ def named_models(models: Any) -> dict[str, Model]:
                 f"{model!r} is not a model. Pass one such as Naive() or ETS(); wrap a function in "
                 "Function(...), and a scikit-learn estimator in Regression(...)."
             )
+    if with_xreg and not any(model.takes_xreg for model in models.values()):
+        raise InputError("None of these models takes regressors. Add ARIMA or NNetAR.")
     return dict(models)
 
 

@@ -1,15 +1,15 @@
 """A model fitted to one series."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cache, cached_property
-from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from parity.arrays import FloatArray, IntArray
-from parity.data.options import as_levels, as_steps, bound_names
+from parity.arrays import FloatArray
+from parity.data.horizon import steps_ahead
+from parity.data.options import as_levels, bound_names
 from parity.data.panel import Panel
 from parity.data.validate import as_panel, future_regressors
 from parity.errors import InputError
@@ -18,7 +18,7 @@ from parity.models.batch import Estimates, Forecasts, InSample, Request
 if TYPE_CHECKING:
     from parity.models.base import Model
 
-_MODEL_DEFAULT: Any = object()
+MODEL_DEFAULT: Any = object()
 
 
 class Fit:
@@ -114,15 +114,17 @@ class Fit:
         return self.details.get("trace")
 
     def forecast(
-        self, h: Any = None, level: Any = _MODEL_DEFAULT, *, xreg: Any = None
+        self, h: Any = None, level: Any = MODEL_DEFAULT, *, xreg: Any = None
     ) -> pd.DataFrame:
         """Forecast `h` steps, the steps in a list, or through a date.
 
         As in R, `h` defaults to the rows of `xreg`, or to two periods, or to 10. `level` defaults
         to [80, 95], and for networks to no intervals.
         """
-        steps = self._steps(h, xreg)
-        levels = as_levels(self.model.default_level if level is _MODEL_DEFAULT else level)
+        if h is None:
+            h = len(xreg) if xreg is not None else 2 * self.period if self.period > 1 else 10
+        steps, _ = steps_ahead(self.panel, h)
+        levels = as_levels(self.model.default_level if level is MODEL_DEFAULT else level)
         panel, last, first = self.panel, int(steps[-1]), np.zeros(1, dtype=np.int64)
         future = future_regressors(panel, xreg, last)
         request = Request(first, first, first, panel.offsets[1:], steps, levels, future)
@@ -149,8 +151,28 @@ class Fit:
             )
         return Fit(self.model, panel, self.estimates, self.trained_on)
 
+    def accuracy(self, actual: Any = None, *, xreg: Any = None) -> "pd.Series[float]":
+        """R's `accuracy`: on the training data, or on the `actual` values that follow it."""
+        from parity.metrics.plain import accuracy
+
+        history = self.panel.values
+        if actual is None:
+            fitted = self._in_sample.fitted
+            return accuracy(
+                history, np.where(np.isinf(fitted), np.nan, fitted), history, self.period
+            )
+        return accuracy(actual, self.forecast(len(actual), None, xreg=xreg), history, self.period)
+
+    def plot(self, h: Any = None, **options: Any) -> Any:
+        """Draw the series and a fan of its forecasts, and return the matplotlib axes."""
+        from parity.plots import plot_forecast
+
+        return plot_forecast(self, h, **options)
+
     def __repr__(self) -> str:
-        return "\n\n".join(filter(None, [self.method, self._in_sample.summary]))
+        scores = self.accuracy().to_frame("Training set").T.to_string(float_format="{:.7g}".format)
+        parts = [self.method, self._in_sample.summary, f"Training set error measures:\n{scores}"]
+        return "\n\n".join(filter(None, parts))
 
     @cached_property
     def _in_sample(self) -> InSample:
@@ -158,18 +180,6 @@ class Fit:
 
     def _labelled(self, values: FloatArray, name: Any) -> "pd.Series[float]":
         return pd.Series(values, index=self.panel.labels, name=name, copy=True)
-
-    def _steps(self, h: Any, xreg: Any) -> IntArray:
-        if h is None:
-            h = len(xreg) if xreg is not None else 2 * self.period if self.period > 1 else 10
-        elif isinstance(h, str) or not isinstance(h, Real | Iterable):
-            date, h = h, int(self.panel.steps_to(h)[0])
-            if h < 1:
-                raise InputError(
-                    f"Cannot forecast through {date}: the series already runs to "
-                    f"{self.panel.label(-1)}. Give a later date, or a number of steps."
-                )
-        return as_steps(h)
 
 
 def _table(forecasts: Forecasts, levels: FloatArray, targets: "pd.Index[Any]") -> pd.DataFrame:

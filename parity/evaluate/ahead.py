@@ -1,0 +1,79 @@
+"""`forecast`: the future of many series at once."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from parity.arrays import FloatArray, IntArray
+from parity.data.horizon import steps_ahead
+from parity.data.options import as_levels
+from parity.data.panel import Panel
+from parity.data.split import MAX_FORECASTS, Plan
+from parity.data.validate import as_panel, future_regressors
+from parity.errors import InputError, ParityWarning
+from parity.evaluate.engine import named_models
+from parity.evaluate.folds import Run
+from parity.metrics.tables import NotedFrame
+from parity.models.fit import MODEL_DEFAULT
+from parity.parallel import using
+
+
+def forecast(
+    y: Any,
+    models: Any,
+    h: Any,
+    level: Any = MODEL_DEFAULT,
+    *,
+    period: int | None = None,
+    xreg: Any = None,
+    future_xreg: Any = None,
+    n_jobs: int | None = None,
+    id: str | None = None,
+    time: str | None = None,
+    value: str | None = None,
+    gaps: str = "error",
+) -> NotedFrame:
+    """Fit each model to each whole series, and forecast `h` steps, a list of steps, or to a date.
+
+    The long result has the columns series, model, target, h, mean, the bounds, and the method that
+    ran. A fit that fails has NaN there, and a note; if every fit fails, this raises.
+    """
+    named = named_models(models, xreg is not None)
+    panel = as_panel(y, period=period, xreg=xreg, id=id, time=time, value=value, gaps=gaps)
+    steps, reach = steps_ahead(panel, h)
+    if len(panel) * int(steps[-1]) > MAX_FORECASTS:
+        raise InputError(
+            f"{len(panel):,} series and {steps[-1]:,} steps are past the limit of "
+            f"{MAX_FORECASTS:,} forecasts a model. Ask for fewer steps."
+        )
+    future, plan = future_regressors(panel, future_xreg, int(steps[-1])), Plan.at_the_end(panel)
+    tables, problems, failures = [], [], []
+    with using(n_jobs):
+        for name, model in named.items():
+            levels = as_levels(model.default_level if level is MODEL_DEFAULT else level)
+            run = Run.of({name: model}, panel, plan, steps, levels, future)
+            tables.append(_table(run, name, steps, levels))
+            problems += run.problems()
+            failures += [failure.message for failure in run.outcomes[name].failures.values()]
+    table = pd.concat(tables, ignore_index=True)
+    if table["mean"].isna().all():
+        raise InputError(failures[0])
+    table = table[table["h"] <= reach[table["series"]]]
+    table = table.sort_values(["series", "model"], kind="stable", ignore_index=True)
+    table["series"], table["method"] = panel.ids[table["series"].to_numpy()], table.pop("method")
+    for problem in problems:
+        warnings.warn(problem, ParityWarning, stacklevel=2)
+    return NotedFrame(table).explained({}, before=problems)
+
+
+def _table(run: Run, name: str, steps: IntArray, levels: FloatArray) -> pd.DataFrame:
+    panel, outcome, last = run.panel, run.outcomes[name], int(steps[-1])
+    series, h = np.repeat(np.arange(len(panel)), len(steps)), np.tile(steps, len(panel))
+    columns = {key: values.ravel() for key, values in outcome.columns(levels, "mean").items()}
+    targets = panel.future_labels(last)[series * last + h - 1]
+    methods = pd.Index(outcome.methods)[series]
+    return pd.DataFrame(
+        {"series": series, "model": name, "target": targets, "h": h, **columns, "method": methods}
+    )
