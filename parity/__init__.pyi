@@ -21,5 +21,15 @@ from .models.baselines import SeasonalNaive as SeasonalNaive
 from .models.fit import Fit as Fit
 from .stats.comparison import dm_test as dm_test
 from .stats.comparison import pt_test as pt_test
+from .stats.labelled import acf as acf
+from .stats.labelled import box_cox as box_cox
+from .stats.labelled import box_cox_lambda as box_cox_lambda
+from .stats.labelled import ccf as ccf
+from .stats.labelled import inverse_box_cox as inverse_box_cox
+from .stats.labelled import ljung_box as ljung_box
+from .stats.labelled import ndiffs as ndiffs
+from .stats.labelled import nsdiffs as nsdiffs
+from .stats.labelled import pacf as pacf
+from .stats.labelled import stl as stl
 
 __version__: str

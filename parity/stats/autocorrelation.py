@@ -10,6 +10,8 @@ import numpy as np
 from parity.arrays import FloatArray
 from parity.kernels.correlation import lagged_covariances, partial_correlations
 
+MOST_LAGS = 20_000
+
 
 def default_lags(length: int, series: int = 1) -> int:
     """R's default `lag.max`."""
@@ -45,6 +47,21 @@ def ar_order(x: FloatArray) -> int:
     with np.errstate(all="ignore"):
         changes = count * np.log(1 - partial * partial) + 2
     return int(np.nanargmin(np.concatenate([[0], changes.cumsum()])))
+
+
+def portmanteau(
+    correlations: FloatArray, count: int, fitdf: int = 0, ljung: bool = True
+) -> tuple[float, float]:
+    """The statistic and p-value of Ljung and Box (1978), or of Box and Pierce (1970).
+
+    `correlations` start at lag 1, and come from `count` observations.
+    """
+    from scipy.special import chdtrc
+
+    lags = np.arange(1, len(correlations) + 1)
+    weights = (count + 2) / (count - lags) if ljung else 1
+    statistic = count * float((weights * correlations**2).sum())
+    return statistic, float(chdtrc(len(lags) - fitdf, statistic))
 
 
 def _centred(x: FloatArray) -> FloatArray:

@@ -7,9 +7,10 @@ Wang, Smith and Hyndman (2006).
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from parity.arrays import FloatArray
 from parity.errors import InputError
@@ -25,6 +26,9 @@ class Components(NamedTuple):
     trend: FloatArray
     remainder: FloatArray
     weights: FloatArray  # of robustness; all 1 without it
+
+    def table(self, labels: "pd.Index[Any]") -> pd.DataFrame:
+        return pd.DataFrame(dict(zip(self._fields[:3], self[:3], strict=True)), labels)
 
 
 @dataclass(frozen=True)

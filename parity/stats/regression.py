@@ -48,4 +48,6 @@ def least_squares(columns: FloatArray, target: FloatArray) -> LeastSquares:
     kept, triangle = kept[: len(triangle)], triangle[:, : len(triangle)]
     coefficients = np.zeros(columns.shape[1])
     coefficients[kept] = np.linalg.solve(triangle, basis.T @ target)
-    return LeastSquares(coefficients, target - columns @ coefficients, kept, triangle)
+    is_saturated = len(kept) == len(target)
+    residuals = np.zeros(len(target)) if is_saturated else target - columns @ coefficients
+    return LeastSquares(coefficients, residuals, kept, triangle)
