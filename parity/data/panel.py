@@ -7,6 +7,11 @@ import numpy as np
 import pandas as pd
 
 from parity.arrays import FloatArray, IntArray, concatenated_ranges, offsets_of
+from parity.data.axis import axis_of, counts_of
+from parity.data.calendars import Calendars
+from parity.data.labels import label_text, last_count_in
+from parity.data.spacing import find_spacing
+from parity.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +29,7 @@ class Panel:
     periods: IntArray
     xreg: FloatArray | None = None
     xreg_names: tuple[str, ...] = ()
+    known_calendars: Calendars | None = None  # None: read them from the labels when needed
 
     def __len__(self) -> int:
         return len(self.periods)
@@ -31,6 +37,13 @@ class Panel:
     @property
     def lengths(self) -> IntArray:
         return np.diff(self.offsets)
+
+    @property
+    def calendars(self) -> Calendars:
+        if self.known_calendars is not None:
+            return self.known_calendars
+        axis, counts = axis_of(self.labels.dtype), counts_of(self.labels)
+        return find_spacing(axis, counts, self.offsets).calendars
 
     def series_at(self, position: int) -> int:
         return int(np.searchsorted(self.offsets, position, side="right")) - 1
@@ -41,7 +54,14 @@ class Panel:
 
     def label(self, position: int) -> str:
         """A position's label as a message gives it."""
-        return str(self.labels[position])
+        label = self.labels[position]
+        if not isinstance(label, pd.Timestamp):
+            return str(label)
+        return label_text(label, self.calendars.scale(self.series_at(position % len(self.values))))
+
+    def calendar_name(self, series: int) -> str:
+        """Such as "monthly", "business days" or "every 15 minutes"; "numbered" without dates."""
+        return self.calendars.name(series)
 
     def spans(self, series: IntArray, start: IntArray, stop: IntArray) -> "Panel":
         """A panel whose series are copies of these spans of positions."""
@@ -54,6 +74,7 @@ class Panel:
             self.periods[series],
             None if self.xreg is None else self.xreg[positions],
             self.xreg_names,
+            None if self.known_calendars is None else self.known_calendars.take(series),
         )
 
     def take(self, series: IntArray) -> "Panel":
@@ -62,13 +83,33 @@ class Panel:
 
     def future_labels(self, count: int) -> "pd.Index[Any]":
         """The next `count` labels of each series, end to end."""
-        return self.labels[np.repeat(self.offsets[1:] - 1, count)] + np.tile(
-            np.arange(1, count + 1), len(self)
-        )
+        labels = self.labels
+        if isinstance(labels, pd.RangeIndex) and len(self) == 1:
+            first = labels.start + len(labels) * labels.step
+            return pd.RangeIndex(first, first + count * labels.step, labels.step, name=labels.name)
+        calendars, last = self.calendars, self._last_counts()
+        counts = calendars.following(last, count)
+        if count and np.count_nonzero(counts[count - 1 :: count] <= last):
+            raise InputError(
+                f"{count:,} steps ahead lies past the last date that a {labels.dtype} index "
+                "can hold. Ask for fewer steps, or label the series with periods."
+            )
+        return calendars.axis.labels(counts, labels.name)
 
     def steps_to(self, label: object) -> IntArray:
-        """For each series, the steps from its last observation to `label`; 0 or less is inside."""
-        last = self.labels[self.offsets[1:] - 1]
-        if isinstance(last, pd.PeriodIndex):
-            return pd.Period(str(label), freq=last.freq).ordinal - last.asi8
-        return int(str(label)) - np.asarray(last)
+        """For each series, the steps from its last observation to `label`; 0 or less is inside.
+
+        A label coarser than the calendar means its end: "2021" is December for monthly data.
+        """
+        return self.calendars.steps_between(self._last_counts(), last_count_in(label, self.labels))
+
+    def last_at_or_before(self, label: object) -> IntArray:
+        """For each series, the position of its last observation up to the end of `label`.
+
+        A series that starts later gets the position before its first, `offsets[series] - 1`.
+        """
+        reached = counts_of(self.labels) <= last_count_in(label, self.labels)
+        return self.offsets[:-1] + np.add.reduceat(reached, self.offsets[:-1], dtype=np.int64) - 1
+
+    def _last_counts(self) -> IntArray:
+        return counts_of(self.labels)[self.offsets[1:] - 1]

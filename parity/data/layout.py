@@ -1,0 +1,165 @@
+"""Which columns of a table hold the series' names, the dates and the values."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from parity.errors import InputError
+
+# Headers that tell a column's part, compared by `plain`. The earlier of two wins.
+ID_NAMES = ("uniqueid", "seriesid", "series", "itemid", "id", "sku")
+TIME_NAMES = (
+    *("ds", "date", "datetime", "timestamp", "observationdate", "time", "period", "timeperiod"),
+    *("yearmonth", "month", "quarter", "week", "day", "year", "datum", "t", "index"),
+)
+
+
+class Layout(NamedTuple):
+    """A column that is None is absent. A wide table has a series in each of its `values`."""
+
+    id: Any
+    time: Any
+    values: list[Any]
+    wide: bool
+
+
+def plain(header: Any) -> str:
+    """A header without its letter case, spaces and underscores."""
+    return re.sub(r"[\s_]+", "", str(header)).casefold()
+
+
+def find_column(frame: pd.DataFrame, name: Any, option: str) -> Any:
+    """The column that the user means by `name`, in any letter case or spacing."""
+    found = [column for column in frame.columns if column == name] or [
+        column for column in frame.columns if plain(column) == plain(name)
+    ]
+    if len(found) != 1:
+        raise InputError(
+            f"{option}={name!r} matches {len(found) or 'no'} columns. "
+            f"The columns are {listed(frame.columns)}."
+        )
+    return found[0]
+
+
+def named_column(columns: Any, names: Sequence[str]) -> Any:
+    """The column with the first of these plain names that any has, or None."""
+    by_name = {plain(column): column for column in reversed(list(columns))}
+    return next((by_name[name] for name in names if name in by_name), None)
+
+
+def listed(names: Any, most: int = 8) -> str:
+    shown = ", ".join(f'"{name}"' for name in list(names[:most]))
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+
+
+def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its index among its columns, unless that only numbers the rows."""
+    index = frame.index
+    if index.nlevels == 1 and index.name is None:
+        if index.dtype.kind in "iu" or named_column(frame.columns, TIME_NAMES[:1]) is not None:
+            return frame
+        return frame.rename_axis("ds").reset_index()
+    repeated = [name for name in index.names if name in frame.columns]
+    if len(repeated) == index.nlevels:
+        return frame
+    frame = frame.droplevel(repeated) if repeated else frame
+    if index.nlevels == 2 and not any(index.names):
+        frame = frame.rename_axis(["unique_id", "ds"])
+    return frame.reset_index()
+
+
+def find_layout(
+    frame: pd.DataFrame,
+    id: Any = None,
+    time: Any = None,
+    value: Any = None,
+    set_aside: Sequence[Any] = (),
+) -> Layout:
+    """The columns named, and for the others the only reading that the table allows."""
+    if frame.columns.has_duplicates:
+        twice = frame.columns[frame.columns.duplicated()][0]
+        raise InputError(f'Two columns are called "{twice}". Rename one of them.')
+    given = {"id": id, "time": time, "value": value}
+    id, time, value = (
+        None if name is None else find_column(frame, name, option) for option, name in given.items()
+    )
+    taken = [column for column in (id, time, value, *set_aside) if column is not None]
+    if len(set(taken)) < len(taken):
+        raise InputError("id, time, value and xreg must name different columns.")
+    free = {column: dtype for column, dtype in frame.dtypes.items() if column not in taken}
+    if time is None:
+        time = _time_column(free, leave_one=value is None)
+        free.pop(time, None)
+    if id is None and (len(free) > 1 or value is not None):
+        id = _id_column(frame, free, time)
+        free.pop(id, None)
+    numeric = [column for column, dtype in free.items() if dtype.kind in "fiu"]
+    if value is None:
+        value = named_column(free, ["y"] if id is None else ["y", "value"])
+    if value is not None:
+        wide = id is None and bool(numeric) and not set_aside and plain(value) != "y"
+        return Layout(id, time, [value], wide)
+    if len(numeric) == 1 or len(free) == 1:
+        return Layout(id, time, numeric or list(free), wide=False)
+    if numeric and id is None and time is not None and not set_aside:
+        return Layout(None, time, numeric, wide=True)
+    found = f"{listed(numeric)} all hold" if numeric else "no column holds"
+    raise InputError(
+        f"Cannot tell which column to forecast: {found} numbers. The columns are "
+        f"{listed(frame.columns)}. Call them unique_id, ds and y, or name them with id=, time= "
+        "and value= (--id, --time, --value)."
+    )
+
+
+def _time_column(free: dict[Any, Any], leave_one: bool) -> Any:
+    dated = [
+        column
+        for column, dtype in free.items()
+        if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype)
+    ]
+    if (standard := named_column(free, TIME_NAMES[:1])) is not None:
+        return standard
+    if len(dated) > 1 and named_column(dated, TIME_NAMES) is None:
+        raise InputError(f"{listed(dated)} all hold dates. Name one with time= (--time).")
+    if len(dated) == 1:
+        return dated[0]
+    return named_column(dated or free, TIME_NAMES) if len(free) > leave_one else None
+
+
+def _id_column(frame: pd.DataFrame, free: dict[Any, Any], time: Any) -> Any:
+    """The column called so or, where dates repeat, the only one whose text tells rows apart."""
+    named = named_column(free, ID_NAMES)
+    if named is not None and (plain(named) != "id" or not frame[named].is_unique):
+        return named
+    texts = [column for column, dtype in free.items() if dtype.kind in "OU"]
+    if time is None:
+        if texts:
+            raise InputError(
+                f'No column holds dates: "{texts[0]}" holds {frame[texts[0]].iloc[0]!r}. If it '
+                "names the series, pass it as id= (--id). Otherwise correct it, or remove it."
+            )
+        return None
+    texts = [column for column in texts if not np.any(frame[column].isna())]
+    if not texts:
+        return None
+    if frame[time].is_unique:
+        return _only_blocks(frame, texts)
+    keys = [column for column in texts if not frame.duplicated([column, time]).any()]
+    if len(keys) > 1:
+        raise InputError(f"{listed(keys)} could each name the series. Choose one with id= (--id).")
+    varied = [column for column in texts if frame[column].nunique() > 1]
+    return (keys or (varied if len(varied) == 1 else [None]))[0]
+
+
+def _only_blocks(frame: pd.DataFrame, texts: list[Any]) -> None:
+    """Refuse text that cuts dates that never repeat into runs: one series, or several in turn?"""
+    for column in texts:
+        codes, names = pd.factorize(frame[column])
+        if 1 < len(names) <= len(codes) // 4 and (np.diff(codes) >= 0).all():
+            raise InputError(
+                f'Column "{column}" may name several series: {listed(names, 3)}. If so, pass it '
+                "as id= (--id). If the rows are one series, remove it."
+            )
