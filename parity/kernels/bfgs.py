@@ -27,6 +27,7 @@ from numpy.typing import NDArray
 
 from parity.arrays import FloatArray
 from parity.kernels.jit import inlined, step
+from parity.kernels.vectors import filled, load, store, store_down, where
 
 NEEDS_VALUE = 0
 NEEDS_GRADIENT = 1
@@ -38,12 +39,19 @@ STEP_REDUCTION = 0.2
 SUFFICIENT_DECREASE = 1e-4
 CHANGE_SCALE = 10.0  # a coordinate has moved when its sum with this number has
 
+
+STRIP = 16  # the columns of a product that are summed side by side
+TILE = 4  # the entries of the matrix that are updated at once
+
+# The lines of `Search.vectors`
+BASE = 0  # where the line search set out from
+DIRECTION = 1  # after the line search, the step taken
+BASE_GRADIENT = 2  # after the line search, the change in the gradient
+PRODUCT = 3
+
 _STATE = np.dtype(
-    [
-        (name, np.float64)
-        for name in ("abstol", "reltol", "minimum", "last_value", "slope", "step_length")
-    ]
-    + [(name, np.int64) for name in ("maxit", "gradients", "since_reset")]
+    [(name, "f8") for name in ("abstol", "reltol", "minimum", "last_value", "slope", "length")]
+    + [(name, "i8") for name in ("maxit", "gradients", "since_reset")]
 )
 
 
@@ -52,9 +60,7 @@ class Search(NamedTuple):
 
     point: FloatArray
     gradient: FloatArray
-    base: FloatArray  # where the line search set out from
-    base_gradient: FloatArray
-    direction: FloatArray
+    vectors: FloatArray
     inverse_hessian: FloatArray
     state: NDArray[Any]
 
@@ -62,13 +68,12 @@ class Search(NamedTuple):
 @register_jitable  # type: ignore[untyped-decorator]
 def new_search(size: int) -> Search:
     """The buffers for `size` parameters. Python and kernels can both call it."""
+    padded = (size + STRIP - 1) // STRIP * STRIP
     return Search(
-        np.empty(size),
-        np.empty(size),
-        np.empty(size),
-        np.empty(size),
-        np.empty(size),
-        np.empty((size, size)),
+        np.zeros(size),
+        np.zeros(size),
+        np.zeros((PRODUCT + 1, padded)),
+        np.zeros((padded, padded + STRIP // 2)),
         np.empty(1, _STATE),
     )
 
@@ -90,6 +95,17 @@ def minimum(search: Search) -> float:
     return value
 
 
+@inlined
+def rejection_bound(search: Search) -> float:
+    """Above this, any value leads to the same path, so a growing sum need not be finished."""
+    state = search.state[0]
+    if state["gradients"] == 0:
+        return math.inf
+    best, reltol = state["minimum"], state["reltol"]
+    bound: float = max(state["abstol"], best + 2.0 * reltol * (abs(best) + reltol))
+    return bound
+
+
 @step
 def take_value(search: Search, value: float) -> int:
     """Take the objective at `search.point`."""
@@ -100,9 +116,9 @@ def take_value(search: Search, value: float) -> int:
         if state["maxit"] == 0:
             return CONVERGED
         return NEEDS_GRADIENT if math.isfinite(value) else START_NOT_FINITE
-    decrease = state["slope"] * state["step_length"] * SUFFICIENT_DECREASE
+    decrease = state["slope"] * state["length"] * SUFFICIENT_DECREASE
     if not (math.isfinite(value) and value <= state["minimum"] + decrease):
-        state["step_length"] *= STEP_REDUCTION
+        state["length"] *= STEP_REDUCTION
         if _move(search):
             return NEEDS_VALUE
     elif _is_progress(state):
@@ -143,7 +159,7 @@ def _set_out(search: Search, stalled: bool) -> int:
         if not stalled:
             _aim(search)
             if state["slope"] < 0:
-                state["step_length"] = 1.0
+                state["length"] = 1.0
                 if _move(search):
                     return NEEDS_VALUE
                 if not _is_progress(state):
@@ -156,55 +172,63 @@ def _set_out(search: Search, stalled: bool) -> int:
         stalled = False
 
 
-@step
+@inlined
+def _multiply(search: Search, line: int, product: int) -> float:
+    """Set one line of `vectors` to the matrix times another, and return their inner product."""
+    vectors, size = search.vectors, len(search.point)
+    for first in range(0, size, STRIP):
+        total = filled(0.0, STRIP)
+        for j in range(size):
+            total = total + load(search.inverse_hessian, j, first, STRIP) * vectors[line, j]
+        store(vectors, product, first, total)
+    inner = 0.0
+    for i in range(size):
+        inner += vectors[product, i] * vectors[line, i]
+    return inner
+
+
+@inlined
 def _aim(search: Search) -> None:
-    matrix, size = search.inverse_hessian, len(search.point)
+    vectors, size = search.vectors, len(search.point)
     if search.state[0]["since_reset"] == 0:
         for i in range(size):
-            for j in range(size):
-                matrix[i, j] = 1.0 if i == j else 0.0
-    slope = 0.0
+            for first in range(0, size, STRIP):
+                store(search.inverse_hessian, i, first, filled(0.0, STRIP))
+            search.inverse_hessian[i, i] = 1.0
     for i in range(size):
-        total = 0.0
-        for j in range(size):
-            total -= matrix[i, j] * search.gradient[j]
-        search.direction[i] = total
-        search.base[i] = search.point[i]
-        search.base_gradient[i] = search.gradient[i]
-        slope += total * search.gradient[i]
-    search.state[0]["slope"] = slope
+        vectors[BASE, i] = search.point[i]
+        vectors[BASE_GRADIENT, i] = search.gradient[i]
+    search.state[0]["slope"] = -_multiply(search, BASE_GRADIENT, DIRECTION)
 
 
 @step
 def _move(search: Search) -> bool:
-    length, moved = search.state[0]["step_length"], False
+    vectors, length, moved = search.vectors, search.state[0]["length"], False
     for i in range(len(search.point)):
-        search.point[i] = search.base[i] + length * search.direction[i]
-        moved |= CHANGE_SCALE + search.base[i] != CHANGE_SCALE + search.point[i]
+        search.point[i] = vectors[BASE, i] - length * vectors[DIRECTION, i]
+        moved |= CHANGE_SCALE + vectors[BASE, i] != CHANGE_SCALE + search.point[i]
     return moved
 
 
-@step
+@inlined
 def _update(search: Search) -> bool:
-    matrix, size = search.inverse_hessian, len(search.point)
-    s, c, x = search.direction, search.base_gradient, search.base
+    matrix, vectors, size = search.inverse_hessian, search.vectors, len(search.point)
     curvature = 0.0
     for i in range(size):
-        s[i] *= search.state[0]["step_length"]
-        c[i] = search.gradient[i] - c[i]
-        curvature += s[i] * c[i]
+        vectors[DIRECTION, i] *= -search.state[0]["length"]
+        vectors[BASE_GRADIENT, i] = search.gradient[i] - vectors[BASE_GRADIENT, i]
+        curvature += vectors[DIRECTION, i] * vectors[BASE_GRADIENT, i]
     if not curvature > 0:
         return False
-    spread = 0.0
+    k = 1.0 + _multiply(search, BASE_GRADIENT, PRODUCT) / curvature
     for i in range(size):
-        total = 0.0
-        for j in range(size):
-            total += matrix[i, j] * c[j]
-        x[i] = total
-        spread += total * c[i]
-    k = 1.0 + spread / curvature
-    for i in range(size):
-        for j in range(i + 1):
-            matrix[i, j] += (k * s[i] * s[j] - x[i] * s[j] - s[i] * x[j]) / curvature
-            matrix[j, i] = matrix[i, j]
+        s_i, x_i = vectors[DIRECTION, i], vectors[PRODUCT, i]
+        for j in range(0, i + 1, TILE):
+            s_j, x_j = load(vectors, DIRECTION, j, TILE), load(vectors, PRODUCT, j, TILE)
+            old = load(matrix, i, j, TILE)
+            new = old + (k * s_i * s_j - x_i * s_j - s_i * x_j) / curvature
+            if j + TILE > i:
+                new = where((2 << (i - j)) - 1, new, old)
+            store(matrix, i, j, new)
+            store_down(matrix, j, i, new)
     return True
