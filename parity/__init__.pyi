@@ -8,6 +8,9 @@ from .errors import RUnavailableError as RUnavailableError
 from .evaluate.ahead import forecast as forecast
 from .evaluate.backtest import backtest as backtest
 from .evaluate.result import Backtest as Backtest
+from .evaluate.selection import Select as Select
+from .evaluate.selection import Selection as Selection
+from .evaluate.selection import select as select
 from .metrics.costs import AsymmetricCost as AsymmetricCost
 from .metrics.costs import Payoff as Payoff
 from .metrics.costs import Trading as Trading
@@ -19,6 +22,9 @@ from .models.baselines import Mean as Mean
 from .models.baselines import Naive as Naive
 from .models.baselines import SeasonalNaive as SeasonalNaive
 from .models.fit import Fit as Fit
+from .models.function import Function as Function
+from .models.regression import Regression as Regression
+from .models.state_space import StateSpace as StateSpace
 from .stats.comparison import dm_test as dm_test
 from .stats.comparison import pt_test as pt_test
 from .stats.labelled import acf as acf

@@ -61,11 +61,15 @@ def run_tasks(tasks: Sequence[Callable[[], Result]], label: str) -> list[Result]
     return results
 
 
+def stop_if_abandoned() -> None:
+    """Let a long task end early once nobody waits for it. Only the main thread hears Ctrl-C."""
+    if (abandoned := _abandoned.get()) is not None and abandoned.is_set():
+        raise KeyboardInterrupt
+
+
 def _serially(tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
-    abandoned = _abandoned.get()
     for task in tasks:
-        if abandoned is not None and abandoned.is_set():
-            raise KeyboardInterrupt
+        stop_if_abandoned()
         yield task()
 
 

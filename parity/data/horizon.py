@@ -12,6 +12,11 @@ from parity.data.panel import Panel
 from parity.errors import InputError
 
 
+def default_horizon(period: int) -> int:
+    """R's: two cycles, or ten steps."""
+    return 2 * period if period > 1 else 10
+
+
 def steps_ahead(panel: Panel, h: Any) -> tuple[IntArray, IntArray]:
     """The steps to forecast, and for each series the last of them that is wanted."""
     if h is None or (isinstance(h, int | Real | Iterable) and not isinstance(h, str)):

@@ -13,7 +13,7 @@ from parity.data.panel import Panel
 from parity.data.split import MAX_FORECASTS, Plan
 from parity.data.validate import as_panel, future_regressors
 from parity.errors import InputError, ParityWarning
-from parity.evaluate.engine import named_models
+from parity.evaluate.engine import Outcome, named_models
 from parity.evaluate.folds import Run
 from parity.metrics.tables import NotedFrame
 from parity.models.fit import MODEL_DEFAULT
@@ -54,13 +54,12 @@ def forecast(
         for name, model in named.items():
             levels = as_levels(model.default_level if level is MODEL_DEFAULT else level)
             run = Run.of({name: model}, panel, plan, steps, levels, future)
-            tables.append(_table(run, name, steps, levels))
+            tables.append(long_table(panel, run.outcomes[name], name, steps, levels, reach))
             problems += run.problems()
             failures += [failure.message for failure in run.outcomes[name].failures.values()]
     table = pd.concat(tables, ignore_index=True)
     if table["mean"].isna().all():
         raise InputError(failures[0])
-    table = table[table["h"] <= reach[table["series"]]]
     table = table.sort_values(["series", "model"], kind="stable", ignore_index=True)
     table["series"], table["method"] = panel.ids[table["series"].to_numpy()], table.pop("method")
     for problem in problems:
@@ -68,12 +67,13 @@ def forecast(
     return NotedFrame(table).explained({}, before=problems)
 
 
-def _table(run: Run, name: str, steps: IntArray, levels: FloatArray) -> pd.DataFrame:
-    panel, outcome, last = run.panel, run.outcomes[name], int(steps[-1])
+def long_table(
+    panel: Panel, outcome: Outcome, model: Any, steps: IntArray, levels: FloatArray, reach: IntArray
+) -> pd.DataFrame:
+    """A row for each series, by its number, and each of the steps within its `reach`."""
     series, h = np.repeat(np.arange(len(panel)), len(steps)), np.tile(steps, len(panel))
     columns = {key: values.ravel() for key, values in outcome.columns(levels, "mean").items()}
-    targets = panel.future_labels(last)[series * last + h - 1]
+    targets = panel.future_labels(int(steps[-1]))[series * steps[-1] + h - 1]
     methods = pd.Index(outcome.methods)[series]
-    return pd.DataFrame(
-        {"series": series, "model": name, "target": targets, "h": h, **columns, "method": methods}
-    )
+    table = {"series": series, "model": model, "target": targets, "h": h}
+    return pd.DataFrame(table | columns | {"method": methods})[h <= reach[series]]

@@ -14,7 +14,7 @@ from parity.data.split import Plan
 from parity.data.windows import Windows
 from parity.errors import InputError
 from parity.models.base import Model
-from parity.models.batch import Failure, Parameters, Request
+from parity.models.batch import Estimates, Failure, Parameters, Request
 from parity.parallel import TASK_SECONDS, run_tasks
 
 NO_FORECAST = "no forecast"
@@ -83,6 +83,7 @@ def run_model(
     """Fit and forecast at every origin. Regressors come from the panel, or from `future_xreg`."""
     if panel.xreg is not None and not model.takes_xreg:
         panel, future_xreg = replace(panel, xreg=None, xreg_names=()), None
+    model = model.for_steps(steps)
     wanted = Request(
         plan.windows.series,
         plan.fit,
@@ -92,19 +93,19 @@ def run_model(
         levels,
         future_xreg,
     )
+    edges = task_edges(model, plan.fits, len(levels) > 0)
     tasks = [
-        partial(_run_batch, model, *batch)
-        for batch in _batches(panel, plan.fits, wanted, _task_edges(model, plan.fits, levels))
+        partial(_run_batch, model, *batch) for batch in _batches(panel, plan.fits, wanted, edges)
     ]
     return _joined(run_tasks(tasks, name))
 
 
-def _task_edges(model: Model, fits: Windows, levels: FloatArray) -> list[int]:
+def task_edges(model: Model, fits: Windows, with_intervals: bool) -> list[int]:
     """Where to cut the fits so that each piece takes about TASK_SECONDS."""
     seconds = model.seconds(fits)
     slot = (np.cumsum(seconds) - seconds) // TASK_SECONDS
     cuts = np.flatnonzero(np.diff(slot)) + 1
-    if model.needs_whole_series(len(levels) > 0):
+    if model.needs_whole_series(with_intervals):
         cuts = np.unique(np.searchsorted(fits.series, fits.series[cuts - 1], side="right"))
     return [0, *cuts[cuts < len(fits)].tolist(), len(fits)]
 
@@ -136,7 +137,11 @@ def _batches(
 def _run_batch(model: Model, panel: Panel, windows: Windows, request: Request) -> Outcome:
     if panel.xreg is not None and request.xreg is None:
         request = request._replace(xreg=_regressors_ahead(panel, panel.xreg, request))
-    estimates = model.estimate(panel, windows)
+    return forecast_batch(model.estimate(panel, windows), panel, request)
+
+
+def forecast_batch(estimates: Estimates, panel: Panel, request: Request) -> Outcome:
+    """Forecast where the fit succeeded, and give every other origin its reason."""
     unfitted = np.isin(request.fit, list(estimates.failures))
     failures = {
         origin: estimates.failures[request.fit[origin]]

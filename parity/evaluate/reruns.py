@@ -55,7 +55,7 @@ def seed_spread(backtest: Backtest, name: str, seeds: Any, metrics: Any) -> Note
     table = _rerun(backtest, models, split).accuracy(metrics)
     table.index = pd.Index(seeds, name="seed")
     table.attrs["notes"] += [
-        f"{metric} runs from {scores.min():.4g} to {scores.max():.4g}, median {scores.median():.4g}."
+        f"{metric}: {scores.min():.4g} to {scores.max():.4g}, median {scores.median():.4g}."
         for metric, scores in table.drop(columns="n").dropna(axis=1).items()
     ]
     return table

@@ -1,7 +1,7 @@
 """Statistics of many windows of one array. Missing values are passed over.
 
 A window that merely extends the one before it continues that one's sums. The additions and their
-order are the same either way, so an expanding backtest takes linear time and batching changes no bit.
+order are the same either way: an expanding backtest takes linear time, and batching changes no bit.
 """
 
 import numpy as np

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, Self
 
-from parity.arrays import FloatArray
+from parity.arrays import FloatArray, IntArray
 from parity.data.panel import Panel
 from parity.data.validate import as_panel
 from parity.data.windows import Windows
@@ -55,6 +55,10 @@ class Model(ABC):
     def restore(self, panel: Panel, params: Mapping[str, float]) -> Estimates:
         """Estimates of one row that hold these parameters, for a one-series panel."""
         raise InputError(f"{type(self).__name__} cannot be loaded from parameters. Use fit().")
+
+    def for_steps(self, steps: IntArray) -> Self:
+        """The model to run when these steps will be forecast."""
+        return self
 
     def seconds_per_observation(self) -> float:
         """Roughly what a fit costs. It sizes parallel tasks, and changes no result."""

@@ -41,6 +41,14 @@ class Request(NamedTuple):
     levels: FloatArray  # in percent, ascending; empty for no intervals
     xreg: FloatArray | None = None  # origins x steps[-1] x columns; NaN past the data's end
 
+    @staticmethod
+    def at_the_end(
+        panel: Panel, steps: IntArray, levels: FloatArray, xreg: FloatArray | None = None
+    ) -> "Request":
+        """One origin a series, after all of its data, each with the fit of the same number."""
+        series = np.arange(len(panel))
+        return Request(series, series, panel.offsets[:-1], panel.offsets[1:], steps, levels, xreg)
+
     def of(self, origins: IntArray) -> "Request":
         """The request for these origins alone."""
         return self._replace(

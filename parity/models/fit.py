@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from parity.arrays import FloatArray
-from parity.data.horizon import steps_ahead
+from parity.data.horizon import default_horizon, steps_ahead
 from parity.data.options import as_levels, bound_names
 from parity.data.panel import Panel
 from parity.data.validate import as_panel, future_regressors
@@ -122,12 +122,11 @@ class Fit:
         to [80, 95], and for networks to no intervals.
         """
         if h is None:
-            h = len(xreg) if xreg is not None else 2 * self.period if self.period > 1 else 10
+            h = len(xreg) if xreg is not None else default_horizon(self.period)
         steps, _ = steps_ahead(self.panel, h)
         levels = as_levels(self.model.default_level if level is MODEL_DEFAULT else level)
-        panel, last, first = self.panel, int(steps[-1]), np.zeros(1, dtype=np.int64)
-        future = future_regressors(panel, xreg, last)
-        request = Request(first, first, first, panel.offsets[1:], steps, levels, future)
+        panel, last = self.panel, int(steps[-1])
+        request = Request.at_the_end(panel, steps, levels, future_regressors(panel, xreg, last))
         forecasts = self.estimates.forecast(panel, request)
         if forecasts.failures:
             raise InputError(forecasts.failures[0].message)
