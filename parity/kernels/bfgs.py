@@ -27,7 +27,16 @@ from numpy.typing import NDArray
 
 from parity.arrays import FloatArray
 from parity.kernels.jit import inlined, step
-from parity.kernels.vectors import filled, load, store, store_down, where
+from parity.kernels.tiles import (
+    AREA,
+    LOWER_TRIANGLE,
+    SIDE,
+    add_rows,
+    as_columns,
+    as_rows,
+    transposed,
+)
+from parity.kernels.vectors import filled, load, store, where
 
 NEEDS_VALUE = 0
 NEEDS_GRADIENT = 1
@@ -39,41 +48,43 @@ STEP_REDUCTION = 0.2
 SUFFICIENT_DECREASE = 1e-4
 CHANGE_SCALE = 10.0  # a coordinate has moved when its sum with this number has
 
-
-STRIP = 16  # the columns of a product that are summed side by side
-TILE = 4  # the entries of the matrix that are updated at once
-
-# The lines of `Search.vectors`
-BASE = 0  # where the line search set out from
-DIRECTION = 1  # after the line search, the step taken
-BASE_GRADIENT = 2  # after the line search, the change in the gradient
-PRODUCT = 3
-
+_IDENTITY = np.eye(SIDE)
 _STATE = np.dtype(
-    [(name, "f8") for name in ("abstol", "reltol", "minimum", "last_value", "slope", "length")]
-    + [(name, "i8") for name in ("maxit", "gradients", "since_reset")]
+    [(name, "f8") for name in ("abstol", "reltol", "minimum", "last_value", "slope", "step_length")]
+    + [(name, "i8") for name in ("maxit", "gradients", "updates")]
 )
 
 
 class Search(NamedTuple):
-    """A minimisation in progress. Its driver uses only `point` and `gradient`."""
+    """A minimisation in progress. All but `point` and `gradient` are padded to whole tiles."""
 
-    point: FloatArray
+    point: FloatArray  # base + step_length * direction
     gradient: FloatArray
-    vectors: FloatArray
-    inverse_hessian: FloatArray
-    state: NDArray[Any]
+    base: FloatArray
+    direction: FloatArray
+    downhill: FloatArray  # minus the gradient at `base`
+    stride: FloatArray  # the last accepted step: s
+    change: FloatArray  # what that step did to the gradient: c
+    image: FloatArray  # the inverse Hessian times `change`: x
+    tiles: FloatArray  # the inverse Hessian's tiles on and beneath its diagonal, row after row
+    state: NDArray[Any]  # `updates` counts since the matrix was last the identity
 
 
 @register_jitable  # type: ignore[untyped-decorator]
 def new_search(size: int) -> Search:
     """The buffers for `size` parameters. Python and kernels can both call it."""
-    padded = (size + STRIP - 1) // STRIP * STRIP
+    across = (size + SIDE - 1) // SIDE
+    n = across * SIDE
     return Search(
         np.zeros(size),
         np.zeros(size),
-        np.zeros((PRODUCT + 1, padded)),
-        np.zeros((padded, padded + STRIP // 2)),
+        np.zeros(n),
+        np.zeros(n),
+        np.zeros(n),
+        np.zeros(n),
+        np.zeros(n),
+        np.zeros(n),
+        np.zeros(across * (across + 1) // 2 * AREA),
         np.empty(1, _STATE),
     )
 
@@ -116,119 +127,139 @@ def take_value(search: Search, value: float) -> int:
         if state["maxit"] == 0:
             return CONVERGED
         return NEEDS_GRADIENT if math.isfinite(value) else START_NOT_FINITE
-    decrease = state["slope"] * state["length"] * SUFFICIENT_DECREASE
+    decrease = state["slope"] * state["step_length"] * SUFFICIENT_DECREASE
     if not (math.isfinite(value) and value <= state["minimum"] + decrease):
-        state["length"] *= STEP_REDUCTION
+        state["step_length"] *= STEP_REDUCTION
         if _move(search):
             return NEEDS_VALUE
     elif _is_progress(state):
         state["minimum"] = value
         return NEEDS_GRADIENT
-    return _set_out(search, True)
+    status = _stall(state)
+    return _set_out(search) if status == NEEDS_VALUE else status
 
 
 @step
 def take_gradient(search: Search) -> int:
     """Take `search.gradient`."""
-    state = search.state[0]
+    state, size = search.state[0], len(search.point)
     state["gradients"] += 1
-    if state["gradients"] == 1:
-        state["since_reset"] = 0
-    elif state["gradients"] >= state["maxit"]:
+    is_first = state["gradients"] == 1
+    if not is_first and state["gradients"] >= state["maxit"]:
         return OUT_OF_ITERATIONS
-    elif state["since_reset"] < 2 * len(search.point) and _update(search):
-        state["since_reset"] += 1
+    curvature = 0.0
+    for i in range(size):
+        search.stride[i] = state["step_length"] * search.direction[i]
+        search.change[i] = search.gradient[i] + search.downhill[i]
+        search.downhill[i] = -search.gradient[i]
+        curvature += search.stride[i] * search.change[i]
+    if not is_first and curvature > 0 and state["updates"] < 2 * size:
+        _update(search, curvature)
+        state["updates"] += 1
     else:
-        state["since_reset"] = 0
-    return _set_out(search, False)
+        state["updates"] = 0
+    return _set_out(search)
 
 
 @inlined
 def _is_progress(state: Any) -> bool:
     value, best, reltol = state["last_value"], state["minimum"], state["reltol"]
-    return bool(value > state["abstol"] and abs(value - best) > reltol * (abs(best) + reltol))
+    enough: bool = value > state["abstol"] and abs(value - best) > reltol * (abs(best) + reltol)
+    return enough
+
+
+@inlined
+def _stall(state: Any) -> int:
+    """End a line search that got nowhere. R keeps its last trial point, even a rejected one."""
+    if not _is_progress(state):
+        state["minimum"] = state["last_value"]
+    return _reset(state)
+
+
+@inlined
+def _reset(state: Any) -> int:
+    """Go back to the identity matrix, with the old gradient. If it is that already, stop."""
+    if state["gradients"] >= state["maxit"]:
+        return OUT_OF_ITERATIONS
+    if state["updates"] == 0:
+        return CONVERGED
+    state["updates"] = 0
+    return NEEDS_VALUE
 
 
 @step
-def _set_out(search: Search, stalled: bool) -> int:
-    """Begin a line search. After a stall it restarts from the identity, with the old gradient."""
-    state = search.state[0]
-    while True:
-        if stalled and not _is_progress(state):
-            state["minimum"] = state["last_value"]
-        if not stalled:
-            _aim(search)
-            if state["slope"] < 0:
-                state["length"] = 1.0
-                if _move(search):
-                    return NEEDS_VALUE
-                if not _is_progress(state):
-                    state["minimum"] = state["last_value"]
-        if state["gradients"] >= state["maxit"]:
-            return OUT_OF_ITERATIONS
-        if state["since_reset"] == 0:
-            return CONVERGED
-        state["since_reset"] = 0
-        stalled = False
-
-
-@inlined
-def _multiply(search: Search, line: int, product: int) -> float:
-    """Set one line of `vectors` to the matrix times another, and return their inner product."""
-    vectors, size = search.vectors, len(search.point)
-    for first in range(0, size, STRIP):
-        total = filled(0.0, STRIP)
-        for j in range(size):
-            total = total + load(search.inverse_hessian, j, first, STRIP) * vectors[line, j]
-        store(vectors, product, first, total)
-    inner = 0.0
-    for i in range(size):
-        inner += vectors[product, i] * vectors[line, i]
-    return inner
-
-
-@inlined
-def _aim(search: Search) -> None:
-    vectors, size = search.vectors, len(search.point)
-    if search.state[0]["since_reset"] == 0:
-        for i in range(size):
-            for first in range(0, size, STRIP):
-                store(search.inverse_hessian, i, first, filled(0.0, STRIP))
-            search.inverse_hessian[i, i] = 1.0
-    for i in range(size):
-        vectors[BASE, i] = search.point[i]
-        vectors[BASE_GRADIENT, i] = search.gradient[i]
-    search.state[0]["slope"] = -_multiply(search, BASE_GRADIENT, DIRECTION)
+def _set_out(search: Search) -> int:
+    """Begin a line search from `point`."""
+    state, status = search.state[0], NEEDS_VALUE
+    while status == NEEDS_VALUE:
+        slope = 0.0
+        for i in range(len(search.point)):
+            if state["updates"] == 0:
+                # An infinite slope must spoil the direction, as R's product with zeros does.
+                search.direction[i] = search.downhill[i] + 0.0 * search.downhill[i]
+            search.base[i] = search.point[i]
+            slope -= search.direction[i] * search.downhill[i]
+        state["slope"] = slope
+        state["step_length"] = 1.0
+        if slope < 0 and _move(search):
+            break
+        status = _stall(state) if slope < 0 else _reset(state)
+    return status
 
 
 @step
 def _move(search: Search) -> bool:
-    vectors, length, moved = search.vectors, search.state[0]["length"], False
+    """Place `point`, and say whether it differs from `base`."""
+    length, moved = search.state[0]["step_length"], False
     for i in range(len(search.point)):
-        search.point[i] = vectors[BASE, i] - length * vectors[DIRECTION, i]
-        moved |= CHANGE_SCALE + vectors[BASE, i] != CHANGE_SCALE + search.point[i]
-    return moved
+        search.point[i] = search.base[i] + length * search.direction[i]
+        moved |= CHANGE_SCALE + search.base[i] != CHANGE_SCALE + search.point[i]
+    return bool(moved and length > 0)  # else an infinite direction would be followed for ever
 
 
 @inlined
-def _update(search: Search) -> bool:
-    matrix, vectors, size = search.inverse_hessian, search.vectors, len(search.point)
-    curvature = 0.0
-    for i in range(size):
-        vectors[DIRECTION, i] *= -search.state[0]["length"]
-        vectors[BASE_GRADIENT, i] = search.gradient[i] - vectors[BASE_GRADIENT, i]
-        curvature += vectors[DIRECTION, i] * vectors[BASE_GRADIENT, i]
-    if not curvature > 0:
-        return False
-    k = 1.0 + _multiply(search, BASE_GRADIENT, PRODUCT) / curvature
-    for i in range(size):
-        s_i, x_i = vectors[DIRECTION, i], vectors[PRODUCT, i]
-        for j in range(0, i + 1, TILE):
-            s_j, x_j = load(vectors, DIRECTION, j, TILE), load(vectors, PRODUCT, j, TILE)
-            old = load(matrix, i, j, TILE)
-            new = old + (k * s_i * s_j - x_i * s_j - s_i * x_j) / curvature
-            if j + TILE > i:
-                new = where((2 << (i - j)) - 1, new, old)
-            store(matrix, i, j, new)
-            store_down(matrix, j, i, new)
-    return True
+def _update(search: Search, curvature: float) -> None:
+    """Update the inverse Hessian from the last step, and find the next `direction`."""
+    if search.state[0]["updates"] == 0:
+        tile = 0
+        for i in range(0, len(search.base), SIDE):
+            for j in range(0, i + 1, SIDE):
+                store(search.tiles, tile, load(_IDENTITY, 0, AREA) if i == j else filled(0.0, AREA))
+                tile += AREA
+    _sweep(search, search.change, search.image, 0.0, 0.0)
+    spread = 0.0
+    for i in range(len(search.point)):
+        spread += search.image[i] * search.change[i]
+    _sweep(search, search.downhill, search.direction, 1.0 + spread / curvature, curvature)
+
+
+@step
+def _sweep(search: Search, vector: FloatArray, product: FloatArray, k: float, d: float) -> None:
+    """Multiply the matrix by `vector`. With d > 0, first update each tile on the way.
+
+    A tile also serves its mirror image, and every entry of `product` is still summed in index
+    order. The products hide behind the update's divisions, which set the pace.
+    """
+    place = 0
+    for i in range(0, len(vector), SIDE):
+        s_i = as_columns(load(search.stride, i, SIDE))
+        x_i = as_columns(load(search.image, i, SIDE))
+        total = filled(0.0, SIDE)
+        for j in range(0, i + 1, SIDE):
+            tile = load(search.tiles, place, AREA)
+            if d > 0:
+                s_j = as_rows(load(search.stride, j, SIDE))
+                x_j = as_rows(load(search.image, j, SIDE))
+                tile = tile + (k * s_i * s_j - x_i * s_j - s_i * x_j) / d
+                store(search.tiles, place, tile)
+            mirror = transposed(tile)
+            if j < i:
+                terms = tile * as_columns(load(vector, i, SIDE))
+                store(product, j, add_rows(load(product, j, SIDE), terms))
+            else:
+                mirror = where(LOWER_TRIANGLE, tile, mirror)
+            total = add_rows(total, mirror * as_columns(load(vector, j, SIDE)))
+            place += AREA
+        store(product, i, total)
+    for i in range(len(search.point), len(product)):
+        product[i] = 0.0

@@ -13,7 +13,8 @@ import numpy as np
 
 from parity.arrays import FloatArray
 from parity.kernels.jit import inlined
-from parity.kernels.vectors import Vector, add_bits, exceeds, look_up, multiply_add, where
+from parity.kernels.vector_type import Vector
+from parity.kernels.vectors import add_bits, exceeds, look_up, multiply_add, where
 
 SATURATION = 15.0  # beyond it nnet's units are exactly 0 or 1
 
@@ -63,7 +64,7 @@ def logistic_where_certain(z: Vector) -> tuple[Vector, int]:
     keys = multiply_add(z, -1.0 / SPACING_HEAD, ROUNDER)
     steps = ROUNDER - keys
     rest = multiply_add(steps, SPACING_TAIL, multiply_add(steps, SPACING_HEAD, 0.0 - z))
-    head, tail = look_up(POWERS, keys, TABLE_BITS)
+    head, tail = look_up(POWERS, 0, keys, TABLE_BITS)
     power = add_bits(head, keys, EXPONENT_SHIFT)
     square = rest * rest
     series = multiply_add(

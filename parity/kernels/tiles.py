@@ -1,0 +1,51 @@
+"""Register vectors read as small square matrices, row after row."""
+
+from typing import Any
+
+import numpy as np
+
+from parity.kernels.vector_type import Call, Vector, VectorType, compiles, like_operands
+
+SIDE = 4
+AREA = SIDE * SIDE
+LOWER_TRIANGLE = sum(1 << (SIDE * row + column) for row in range(SIDE) for column in range(row + 1))
+
+
+def transposed(tile: Vector) -> Vector:
+    return tile.reshape(SIDE, SIDE).T.flatten()
+
+
+def as_rows(line: Vector) -> Vector:
+    """The tile of which every row is `line`."""
+    return np.tile(line, SIDE)
+
+
+def as_columns(line: Vector) -> Vector:
+    """The tile of which every column is `line`."""
+    return np.repeat(line, SIDE)
+
+
+def _compile_shuffle(function: Any, width: int) -> None:
+    @compiles(function, lambda _: VectorType(AREA))
+    def emit(call: Call) -> Any:
+        return call.shuffled(call.vector(0), function(np.arange(width)).tolist())
+
+
+_compile_shuffle(transposed, AREA)
+_compile_shuffle(as_rows, SIDE)
+_compile_shuffle(as_columns, SIDE)
+
+
+def add_rows(total: Vector, tile: Vector) -> Vector:
+    """`total` plus the tile's rows, added first to last."""
+    for row in tile.reshape(SIDE, SIDE):
+        total = total + row
+    return total
+
+
+@compiles(add_rows, like_operands)
+def _add_rows(call: Call) -> Any:
+    total = call.vector(0)
+    for row in np.arange(AREA).reshape(SIDE, SIDE).tolist():
+        total = call.builder.fadd(total, call.shuffled(call.vector(1), row))
+    return total
