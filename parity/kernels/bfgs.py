@@ -117,6 +117,17 @@ def rejection_bound(search: Search) -> float:
     return bound
 
 
+@inlined
+def trial(search: Search, i: int, reductions: int) -> float:
+    """Coordinate `i` of the point that is tried after so many further rejections."""
+    if search.state[0]["gradients"] == 0:
+        return float(search.point[i])
+    length = search.state[0]["step_length"]
+    for _ in range(reductions):
+        length *= STEP_REDUCTION
+    return float(search.base[i] + length * search.direction[i])
+
+
 @step
 def take_value(search: Search, value: float) -> int:
     """Take the objective at `search.point`."""

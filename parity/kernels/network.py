@@ -2,8 +2,8 @@
 
 Venables and Ripley (2002), *Modern Applied Statistics with S*, section 8.10.
 
-Every sum keeps R's order. Vectors run across rows in the forward pass and across weights in the
-gradient, which reorders none.
+Every sum keeps R's order. Rows pass through a block at a time. Vectors run across the rows in the
+forward pass and across a unit's weights in the gradient, so neither reorders a sum.
 """
 
 from typing import NamedTuple
@@ -20,7 +20,9 @@ from parity.kernels.bfgs import (
 )
 from parity.kernels.jit import inlined, kernel, step
 from parity.kernels.network_logistic import logistic, logistic_where_certain
-from parity.kernels.vectors import Vector, filled, first_lane, load, store, store_down
+from parity.kernels.tiles import AREA
+from parity.kernels.vector_type import Vector
+from parity.kernels.vectors import filled, first_lane, load, load_one, store, where, store_down
 
 BLOCK = 16
 WHOLE_BLOCK = (1 << BLOCK) - 1
@@ -28,12 +30,7 @@ NOT_BEGUN = -1
 
 
 class Workspace(NamedTuple):
-    """A network's shape and the rows that pass through it, padded to whole blocks.
-
-    `sources` has a line for each thing that a weight can multiply, in the order of the weights:
-    a one and the inputs, which feed the hidden units; then a one, the hidden units and, with
-    skip-layer connections, the inputs again, which feed the outputs.
-    """
+    """A network's shape, and the rows that pass through it in blocks."""
 
     rows: int
     hidden: int
@@ -41,16 +38,21 @@ class Workspace(NamedTuple):
     output_fan_in: int
     linear: bool
     distrusted: int  # the lanes that always go to the C library
+    # Blocks x sources x BLOCK. The sources are what the weights multiply, in their order: a one and
+    # the inputs for a hidden unit; a one, the hidden units and any skipping inputs for an output.
     sources: FloatArray
-    sums: FloatArray  # hidden units x one block
+    outputs: FloatArray  # blocks x outputs x BLOCK
+    sums: FloatArray  # units x BLOCK; in the backward pass, the loss's derivative by each sum
     doubts: IntArray  # hidden units x (unit, mask)
-    outputs: FloatArray  # outputs x rows
 
 
 class Training(NamedTuple):
-    targets: FloatArray  # outputs x rows
-    by_row: FloatArray  # `sources` transposed
-    errors: FloatArray  # the loss's derivative by each unit's sum: hidden units, then outputs
+    """What a fit needs besides. Each line of weights or sources is padded to whole blocks."""
+
+    targets: FloatArray  # like `outputs`
+    into_hidden: FloatArray  # rows x the hidden units' sources
+    into_outputs: FloatArray  # one block's rows x the outputs' sources
+    slopes: FloatArray  # units x weights
     decay: float
     abstol: float
     reltol: float
@@ -59,13 +61,13 @@ class Training(NamedTuple):
 
 @kernel
 def predict(space: Workspace, weights: FloatArray, results: FloatArray) -> None:
-    """Fill `results`, networks x outputs x rows, from one line of `weights` a network."""
+    """Fill `results`, networks x rows x outputs, from one line of `weights` a network."""
     for network in range(len(weights)):
-        for first in range(0, space.rows, BLOCK):
-            _forward(space, weights[network], first)
-        for output in range(len(space.outputs)):
-            for row in range(space.rows):
-                results[network, output, row] = space.outputs[output, row]
+        for block in range(len(space.sources)):
+            _forward(space, weights[network], block)
+        for row in range(space.rows):
+            for output in range(space.outputs.shape[1]):
+                results[network, row, output] = space.outputs[row // BLOCK, output, row % BLOCK]
 
 
 @kernel
@@ -73,13 +75,12 @@ def train(space: Workspace, training: Training, search: Search, status: int, bud
     """Advance the search by at most `budget` evaluations, so that Python can hear a Ctrl-C."""
     if status == NOT_BEGUN:
         status = begin(search, training.abstol, training.reltol, training.maxit)
-    for _ in range(budget):
-        if status >= CONVERGED:
-            break
+    while status < CONVERGED and budget > 0:
+        budget -= 1
         if status == NEEDS_VALUE:
-            status = take_value(search, _loss(space, training, search.point, rejection_bound(search)))
+            loss = _loss(space, training, search.point, rejection_bound(search))
+            status = take_value(search, loss)
         else:
-            _propagate_back(space, training, search.point)
             _gradient(space, training, search.point, search.gradient)
             status = take_gradient(search)
     return status
@@ -87,52 +88,53 @@ def train(space: Workspace, training: Training, search: Search, status: int, bud
 
 @inlined
 def _weighted_sum(
-    sources: FloatArray, bias: int, count: int, weights: FloatArray, start: int, first: int
+    sources: FloatArray, block: int, bias: int, weights: FloatArray, start: int, count: int
 ) -> Vector:
-    total = filled(weights[start], BLOCK)
+    total = load_one(weights, start, BLOCK)
     for link in range(1, count):
-        total = total + load(sources, bias + link, first, BLOCK) * weights[start + link]
+        source = load(sources, (block, bias + link, 0), BLOCK)
+        total += source * load_one(weights, start + link, BLOCK)
     return total
 
 
 @step
-def _forward(space: Workspace, weights: FloatArray, first: int) -> None:
-    """Compute the hidden units and the outputs for the block of rows from `first`."""
+def _forward(space: Workspace, weights: FloatArray, block: int) -> None:
+    """Compute one block's hidden units and outputs."""
     sources, sums, doubts, fan_in = space.sources, space.sums, space.doubts, space.hidden_fan_in
     for unit in range(space.hidden):
-        store(sums, unit, 0, _weighted_sum(sources, 0, fan_in, weights, unit * fan_in, first))
+        total = _weighted_sum(sources, block, int(0), weights, unit * fan_in, fan_in)
+        store(sums, unit * BLOCK, total)
     doubtful = 0
     for unit in range(space.hidden):
-        values, mask = logistic_where_certain(load(sums, unit, 0, BLOCK))
-        store(sources, fan_in + 1 + unit, first, values)
+        values, mask = logistic_where_certain(load(sums, unit * BLOCK, BLOCK))
+        store(sources, (block, fan_in + 1 + unit, 0), values)
         mask |= space.distrusted
-        doubts[doubtful, 0] = unit
+        doubts[doubtful, 0] = unit  # listed without a branch, which could not be foreseen
         doubts[doubtful, 1] = mask
         doubtful += mask != 0
     for doubt in range(doubtful):
         unit, mask = doubts[doubt, 0], doubts[doubt, 1]
         while mask:
             lane = first_lane(mask)
-            sources[fan_in + 1 + unit, first + lane] = logistic(sums[unit, lane])
+            sources[block, fan_in + 1 + unit, lane] = logistic(sums[unit, lane])
             mask &= mask - 1
-    for output in range(len(space.outputs)):
+    for output in range(space.outputs.shape[1]):
         start = space.hidden * fan_in + output * space.output_fan_in
-        total = _weighted_sum(sources, fan_in, space.output_fan_in, weights, start, first)
-        store(space.outputs, output, first, total)
-        if not space.linear:
-            for row in range(first, first + BLOCK):
-                space.outputs[output, row] = logistic(space.outputs[output, row])
+        total = _weighted_sum(sources, block, fan_in, weights, start, space.output_fan_in)
+        store(space.outputs, (block, output, 0), total)
+        for lane in range(0 if space.linear else BLOCK):
+            space.outputs[block, output, lane] = logistic(space.outputs[block, output, lane])
 
 
 @inlined
 def _loss(space: Workspace, training: Training, weights: FloatArray, bound: float) -> float:
     """The squared error plus the decay; or a part of that sum, as soon as one exceeds `bound`."""
     error = 0.0
-    for first in range(0, space.rows, BLOCK):
-        _forward(space, weights, first)
-        for row in range(first, min(first + BLOCK, space.rows)):
-            for output in range(len(space.outputs)):
-                miss = space.outputs[output, row] - training.targets[output, row]
+    for block in range(len(space.sources)):
+        _forward(space, weights, block)
+        for lane in range(min(BLOCK, space.rows - block * BLOCK)):
+            for output in range(space.outputs.shape[1]):
+                miss = space.outputs[block, output, lane] - training.targets[block, output, lane]
                 error += miss * miss
         if error > bound:
             return error
@@ -142,41 +144,58 @@ def _loss(space: Workspace, training: Training, weights: FloatArray, bound: floa
     return error + penalty
 
 
-@step
-def _propagate_back(space: Workspace, training: Training, weights: FloatArray) -> None:
-    """Fill `errors`, and the hidden units in `by_row`, from the last forward pass."""
-    errors, hidden, fan_in = training.errors, space.hidden, space.hidden_fan_in
-    for first in range(0, space.rows, BLOCK):
-        for output in range(len(space.outputs)):
-            value = load(space.outputs, output, first, BLOCK)
-            error = 2.0 * (value - load(training.targets, output, first, BLOCK))
-            if not space.linear:
-                error = error * (value * (1.0 - value))
-            store(errors, hidden + output, first, error)
-        for unit in range(hidden):
-            error = filled(0.0, BLOCK)
-            for output in range(len(space.outputs) - 1, -1, -1):  # R starts at the last
-                weight = weights[hidden * fan_in + output * space.output_fan_in + 1 + unit]
-                error = error + load(errors, hidden + output, first, BLOCK) * weight
-            value = load(space.sources, fan_in + 1 + unit, first, BLOCK)
-            store(errors, unit, first, error * (value * (1.0 - value)))
-            store_down(training.by_row, first, fan_in + 1 + unit, value)
+@inlined
+def _gradient(
+    space: Workspace, training: Training, weights: FloatArray, gradient: FloatArray
+) -> None:
+    """The gradient at the weights of the last forward pass."""
+    slopes, start = training.slopes, 0
+    for unit in range(len(slopes)):
+        for link in range(space.hidden_fan_in if unit < space.hidden else space.output_fan_in):
+            slopes[unit, link] = 2.0 * training.decay * weights[start]
+            start += 1
+    for block in range(len(space.sources)):
+        _backward(space, training, weights, block)
+    start = 0
+    for unit in range(len(slopes)):
+        for link in range(space.hidden_fan_in if unit < space.hidden else space.output_fan_in):
+            gradient[start] = slopes[unit, link]
+            start += 1
 
 
-@step
-def _gradient(space: Workspace, training: Training, weights: FloatArray, slopes: FloatArray) -> None:
-    errors, lanes, start = training.errors, space.sums, 0
-    for unit in range(len(errors)):
-        bias = 0 if unit < space.hidden else space.hidden_fan_in
-        fan_in = space.hidden_fan_in if unit < space.hidden else space.output_fan_in
-        for link in range(0, fan_in, BLOCK):
-            count = min(BLOCK, fan_in - link)
-            for lane in range(count):
-                lanes[0, lane] = 2.0 * training.decay * weights[start + lane]
-            total = load(lanes, 0, 0, BLOCK)
-            for row in range(space.rows):
-                total = total + load(training.by_row, row, bias + link, BLOCK) * errors[unit, row]
-            store(lanes, 0, 0, total)
-            for lane in range(count):
-                slopes[start + lane] = lanes[0, lane]
-            start += count
+@inlined
+def _backward(space: Workspace, training: Training, weights: FloatArray, block: int) -> None:
+    """Add one block's rows to `slopes`. The rows that only pad it add zeros."""
+    errors, hidden, fan_in = space.sums, space.hidden, space.hidden_fan_in
+    real_rows = (1 << min(BLOCK, space.rows - block * BLOCK)) - 1
+    for output in range(space.outputs.shape[1]):
+        value = load(space.outputs, (block, output, 0), BLOCK)
+        error = 2.0 * (value - load(training.targets, (block, output, 0), BLOCK))
+        if not space.linear:
+            error *= value * (1.0 - value)
+        store(errors, (hidden + output) * BLOCK, where(real_rows, error, 0.0))
+    for unit in range(hidden):
+        error = filled(0.0, BLOCK)
+        for output in range(space.outputs.shape[1] - 1, -1, -1):  # R starts at the last
+            weight = load_one(weights, hidden * fan_in + output * space.output_fan_in + 1 + unit, BLOCK)
+            error += load(errors, (hidden + output) * BLOCK, BLOCK) * weight
+        value = load(space.sources, (block, fan_in + 1 + unit, 0), BLOCK)
+        store(errors, unit * BLOCK, error * (value * (1.0 - value)))
+    for link in range(space.output_fan_in):
+        store_down(training.into_outputs, link, load(space.sources, (block, fan_in + link, 0), BLOCK))
+    for unit in range(hidden):
+        _accumulate(training.slopes, errors, unit, training.into_hidden, block * BLOCK)
+    for unit in range(hidden, len(errors)):
+        _accumulate(training.slopes, errors, unit, training.into_outputs, int(0))
+
+
+@inlined
+def _accumulate(
+    slopes: FloatArray, errors: FloatArray, unit: int, sources: FloatArray, first_row: int
+) -> None:
+    for link in range(0, sources.shape[1], BLOCK):
+        total = load(slopes, (unit, link), BLOCK)
+        for lane in range(BLOCK):
+            error = load_one(errors, unit * BLOCK + lane, BLOCK)
+            total += load(sources, (first_row + lane, link), BLOCK) * error
+        store(slopes, (unit, link), total)

@@ -73,10 +73,12 @@ class Call:
         )
 
     def address(self, width: int) -> Any:
-        """Where `width` doubles start: the first argument is an array, the second a place in it."""
-        builder, (kind, place) = self.builder, self.signature.args[:2]
+        """Where `width` doubles start: the first argument is an array, any second a place in it."""
+        builder, (kind, *rest) = self.builder, self.signature.args
         array = self.context.make_array(kind)(self.context, builder, self.values[0])
-        if isinstance(place, types.BaseTuple):
+        if not rest:
+            item = array.data
+        elif isinstance(rest[0], types.BaseTuple):
             index = cgutils.unpack_tuple(builder, self.values[1])
             item = cgutils.get_item_pointer(self.context, builder, kind, array, index)
         else:
@@ -114,13 +116,15 @@ def like_operands(*kinds: Any) -> Any:
     return next((kind for kind in kinds if isinstance(kind, VectorType)), None)
 
 
-def _compile_operator(function: Any, instruction: Callable[..., Any]) -> None:
-    @compiles(function, like_operands)
+def _compile_arithmetic(instruction: Callable[..., Any], *functions: Any) -> None:
     def emit(call: Call) -> Any:
         return instruction(call.builder, call.vector(0), call.vector(1))
 
+    for function in functions:
+        compiles(function, like_operands)(emit)
 
-_compile_operator(operator.add, ir.IRBuilder.fadd)
-_compile_operator(operator.sub, ir.IRBuilder.fsub)
-_compile_operator(operator.mul, ir.IRBuilder.fmul)
-_compile_operator(operator.truediv, ir.IRBuilder.fdiv)
+
+_compile_arithmetic(ir.IRBuilder.fadd, operator.add, operator.iadd)
+_compile_arithmetic(ir.IRBuilder.fsub, operator.sub, operator.isub)
+_compile_arithmetic(ir.IRBuilder.fmul, operator.mul, operator.imul)
+_compile_arithmetic(ir.IRBuilder.fdiv, operator.truediv)

@@ -77,6 +77,22 @@ def _store(call: Call) -> Any:
     return call.context.get_dummy_value()
 
 
+def store_down(matrix: FloatArray, column: int, vector: Vector) -> None:
+    """Store the lanes one beneath another."""
+    matrix[: len(vector), column] = vector
+
+
+@compiles(store_down, lambda *_: types.none)
+def _store_down(call: Call) -> Any:
+    builder, top = call.builder, call.address(1)
+    matrix = call.context.make_array(call.signature.args[0])(call.context, builder, call.values[0])
+    columns = builder.extract_value(matrix.shape, 1)
+    for lane in range(call.width):
+        place = builder.gep(top, [builder.mul(columns, INT64(lane))])
+        builder.store(call.shuffled(call.vector(2), [lane]), place, align=8)
+    return call.context.get_dummy_value()
+
+
 def multiply_add(a: Vector, b: Vector | float, c: Vector | float) -> Vector:
     """a * b + c, rounded once or twice as the processor prefers. Not for what must equal R's."""
     return a * b + c
