@@ -1,5 +1,6 @@
 from . import datasets as datasets
 from . import metrics as metrics
+from . import plots as plots
 from . import rcompat as rcompat
 from .errors import InputError as InputError
 from .errors import ParityError as ParityError
@@ -27,6 +28,8 @@ from .models.regression import Regression as Regression
 from .models.state_space import StateSpace as StateSpace
 from .stats.comparison import dm_test as dm_test
 from .stats.comparison import pt_test as pt_test
+from .stats.diagnosis import Diagnosis as Diagnosis
+from .stats.diagnosis import diagnose as diagnose
 from .stats.labelled import acf as acf
 from .stats.labelled import box_cox as box_cox
 from .stats.labelled import box_cox_lambda as box_cox_lambda

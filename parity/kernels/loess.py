@@ -7,8 +7,10 @@ which keeps each bit of R's result.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from parity.arrays import FloatArray
-from parity.kernels.jit import inlined, step
+from parity.kernels.jit import inlined, kernel, step
 
 # Scaled distances this near to 0 get full weight, and this near to 1 none.
 NEAR = 0.001
@@ -21,6 +23,15 @@ class Smoother(NamedTuple):
     window: int  # odd, and at least 3
     degree: int  # 0 or 1
     jump: int  # every jump-th point is fitted, and those between are interpolated
+
+
+@kernel
+def loess(
+    values: FloatArray, robustness: FloatArray, window: int, degree: int, jump: int
+) -> FloatArray:
+    smoothed = np.empty(len(values))
+    smooth(values, robustness, Smoother(window, degree, jump), smoothed, np.empty(len(values)))
+    return smoothed
 
 
 @step

@@ -4,6 +4,7 @@ Pairs with a missing value are skipped, which is R's `na.action = na.pass`.
 """
 
 import math
+from statistics import NormalDist
 
 import numpy as np
 
@@ -16,6 +17,11 @@ MOST_LAGS = 20_000
 def default_lags(length: int, series: int = 1) -> int:
     """R's default `lag.max`."""
     return max(min(math.floor(10 * (math.log10(length) - math.log10(series))), length - 1), 0)
+
+
+def noise_bound(count: int) -> float:
+    """The size that 95% of the autocorrelations of `count` independent values stay below."""
+    return NormalDist().inv_cdf(0.975) / math.sqrt(count)
 
 
 def acf(x: FloatArray, lags: int) -> FloatArray:

@@ -14,11 +14,12 @@ import pandas as pd
 
 from parity.arrays import FloatArray
 from parity.errors import InputError
-from parity.kernels.loess import Smoother
+from parity.kernels.loess import Smoother, loess
 from parity.kernels.robustness import weigh_residuals
 from parity.kernels.stl import refine
 
 MSTL_WINDOW = 11  # the first of the seasonal windows that R's mstl defaults to
+SHORTEST_TREND = 15  # a shorter window would take noise for a trend
 
 
 class Components(NamedTuple):
@@ -131,6 +132,11 @@ def mstl(
 @lru_cache
 def _mstl_settings(period: int, s_window: int, t_window: int | None, robust: bool) -> STL:
     return STL(period, s_window, t_window=t_window, robust=robust)
+
+
+def loess_trend(x: FloatArray) -> FloatArray:
+    """The trend of a series with no season: local lines, each through a quarter of the data."""
+    return loess(x, np.ones(len(x)), *_smoother(max(len(x) // 4, SHORTEST_TREND), 1, None))
 
 
 def strength(component: FloatArray, remainder: FloatArray) -> float:

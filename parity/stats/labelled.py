@@ -42,7 +42,7 @@ def stl(
     period: int | None = None,
 ) -> pd.DataFrame:
     """R's `stl`: the columns seasonal, trend and remainder, which add up to `y`."""
-    panel = _one_series("stl", y, period)
+    panel = one_series("stl", y, period)
     _refuse_missing("stl", panel, "Fill it first, for example with y.interpolate().")
     x, period = panel.values, int(panel.periods[0])
     s_degree = whole_number("s_degree", s_degree, 0, 1)
@@ -73,7 +73,7 @@ def ndiffs(
 ) -> int:
     """R's `ndiffs`: the first differences that `y` needs, by the test "kpss", "adf" or "pp"."""
     return differencing.ndiffs(
-        _one_series("ndiffs", y).values,
+        one_series("ndiffs", y).values,
         real_number("alpha", alpha, *differencing.ALPHA_RANGE),
         one_of("test", test, differencing.UNIT_ROOT_TESTS),
         one_of("type", type, ("level", "trend")),
@@ -83,7 +83,7 @@ def ndiffs(
 
 def nsdiffs(y: Any, period: int | None = None, *, test: str = "seas", max_D: int = 1) -> int:
     """R's `nsdiffs`: the seasonal differences that `y` needs, by the test "seas" or "ocsb"."""
-    panel = _one_series("nsdiffs", y, period)
+    panel = one_series("nsdiffs", y, period)
     if panel.periods[0] == 1:
         raise InputError(
             f"nsdiffs needs a seasonal series, but {panel.name(0)} has period 1. "
@@ -127,7 +127,7 @@ def box_cox_lambda(
     period: int | None = None,
 ) -> float:
     """R's `BoxCox.lambda`, by the method "guerrero" or "loglik"."""
-    panel = _one_series("box_cox_lambda", y, period)
+    panel = one_series("box_cox_lambda", y, period)
     lower = real_number("lower", lower, -WIDEST_LAMBDA, WIDEST_LAMBDA)
     upper = real_number("upper", upper, lower, WIDEST_LAMBDA)
     if one_of("method", method, ("guerrero", "loglik")) == "guerrero":
@@ -220,7 +220,7 @@ def by_lag(name: str, values: FloatArray, first: int) -> "pd.Series[float]":
     return pd.Series(values, pd.RangeIndex(first, first + len(values), name="lag"), name=name)
 
 
-def _one_series(function: str, y: Any, period: int | None = None) -> Panel:
+def one_series(function: str, y: Any, period: int | None = None) -> Panel:
     panel = as_panel(y, period=period)
     if len(panel) != 1:
         raise InputError(f"{function} takes one series, not {len(panel)}. Call it for each.")
@@ -228,7 +228,7 @@ def _one_series(function: str, y: Any, period: int | None = None) -> Panel:
 
 
 def _correlatable(function: str, y: Any, na_action: str) -> Panel:
-    panel = _one_series(function, y)
+    panel = one_series(function, y)
     if one_of("na_action", na_action, ("fail", "pass")) == "fail":
         _refuse_missing(function, panel, 'Pass na_action="pass" to skip such pairs.')
     if len(panel.values) < 2:

@@ -34,6 +34,7 @@ def detect_period(x: FloatArray) -> int:
     added, freedom = periods[1:] - 1, count - periods[1:] - 2
     pvalues = fdtrc(added, freedom, (errors[0] / errors[1:] - 1).clip(0) * freedom / added)
     scores = count * np.log(errors[1:]) + COST_OF_A_LEVEL * added * count / freedom
+    scores += COST_OF_A_LEVEL * np.log(periods[1:])  # longer periods have more chances to win
     stands_out = pvalues < FALSE_ALARM_RATE / len(added)
     return int(periods[1:][stands_out][scores[stands_out].argmin()]) if stands_out.any() else 1
 
