@@ -2,6 +2,9 @@ from . import datasets as datasets
 from . import metrics as metrics
 from . import plots as plots
 from . import rcompat as rcompat
+from .check.against_r import check_r as check_r
+from .check.report import Report as Report
+from .data.files.series import read_series as read_series
 from .errors import InputError as InputError
 from .errors import ParityError as ParityError
 from .errors import ParityWarning as ParityWarning
@@ -22,6 +25,10 @@ from .models.baselines import LinearTrend as LinearTrend
 from .models.baselines import Mean as Mean
 from .models.baselines import Naive as Naive
 from .models.baselines import SeasonalNaive as SeasonalNaive
+from .models.ets import ETS as ETS
+from .models.ets import SES as SES
+from .models.ets import Holt as Holt
+from .models.ets import HoltWinters as HoltWinters
 from .models.fit import Fit as Fit
 from .models.function import Function as Function
 from .models.regression import Regression as Regression

@@ -1,1 +1,5 @@
-"""Tolerances, comparisons and the Report."""
+"""Comparing results with R's or with each other, and reporting the verdicts."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

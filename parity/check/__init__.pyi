@@ -1,0 +1,11 @@
+from .against_r import check_r as check_r
+from .findings import DIFFERENT as DIFFERENT
+from .findings import IDENTICAL as IDENTICAL
+from .findings import NOT_CHECKED as NOT_CHECKED
+from .findings import WITHIN_TOLERANCE as WITHIN_TOLERANCE
+from .findings import Difference as Difference
+from .findings import Finding as Finding
+from .hashes import data_hash as data_hash
+from .judge import judge_labels as judge_labels
+from .judge import judge_numbers as judge_numbers
+from .report import Report as Report
