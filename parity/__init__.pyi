@@ -1,6 +1,7 @@
 from . import datasets as datasets
 from . import metrics as metrics
 from . import plots as plots
+from . import r as r
 from . import rcompat as rcompat
 from .check.against_r import check_r as check_r
 from .check.report import Report as Report
@@ -33,6 +34,10 @@ from .models.fit import Fit as Fit
 from .models.function import Function as Function
 from .models.regression import Regression as Regression
 from .models.state_space import StateSpace as StateSpace
+from .r.errors import RError as RError
+from .r.errors import RTimeoutError as RTimeoutError
+from .r.errors import RWarning as RWarning
+from .r.function import RFunction as RFunction
 from .stats.comparison import dm_test as dm_test
 from .stats.comparison import pt_test as pt_test
 from .stats.diagnosis import Diagnosis as Diagnosis

@@ -4,6 +4,8 @@ import shutil
 import pytest
 from hypothesis import HealthCheck, settings
 
+import parity.r
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -18,5 +20,7 @@ settings.load_profile("seeded")
 def pytest_runtest_setup(item):
     """A missing R or LibreOffice skips a test on a developer's machine, and fails it in CI."""
     give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+    if item.get_closest_marker("live_r") and not parity.r.available():
+        give_up("R is not installed: run `parity r install`")
     if item.get_closest_marker("libreoffice") and not shutil.which("soffice"):
         give_up("LibreOffice is not installed")

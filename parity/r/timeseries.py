@@ -1,0 +1,90 @@
+"""R's `ts` calendar (start, end, frequency) to and from a pandas index."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from parity.data.options import real_number
+from parity.errors import InputError
+
+Tsp: TypeAlias = tuple[float, float, float]
+
+_FREQUENCIES = {"Y": 1, "Q": 4, "M": 12, "W": 52, "D": 7, "B": 5, "h": 24}
+_CALENDAR_UNITS = {1.0: "Y", 4.0: "Q", 12.0: "M"}
+_EPOCH_YEAR = 1970
+_TS_EPS = 1e-5  # R's own tolerance for times
+
+
+def ts(
+    values: ArrayLike, start: float | tuple[int, int] = 1, frequency: float = 1
+) -> "pd.Series[Any]":
+    """A Series that reaches R as `ts(values, start, frequency)`."""
+    array = np.asarray(values)
+    frequency = real_number("frequency", frequency)
+    if array.ndim != 1 or not len(array) or frequency <= 0:
+        raise InputError("A ts needs a flat, non-empty list of values and a positive frequency.")
+    first = start[0] + (start[1] - 1) / frequency if isinstance(start, tuple | list) else start
+    tsp = _tsp(real_number("start", first), len(array), frequency)
+    series = pd.Series(array, index=index_of(tsp, len(array)))
+    series.attrs["tsp"] = tsp
+    return series
+
+
+def index_of(tsp: Tsp, length: int) -> "pd.Index[Any]":
+    """Years, quarters or months where the times are such; otherwise R's `time(x)`."""
+    start, end, frequency = tsp
+    first = round(start * frequency)
+    whole = abs(start * frequency - first) < _TS_EPS
+    earliest_year = 1000 if frequency == 1 else 1  # ts(x) starts at 1, and means no year by it
+    if whole and frequency in _CALENDAR_UNITS and earliest_year <= start <= end <= 9999:
+        ordinals = first - _EPOCH_YEAR * int(frequency) + np.arange(length)
+        return pd.PeriodIndex.from_ordinals(ordinals, freq=_CALENDAR_UNITS[frequency])
+    if whole and frequency == 1:
+        return pd.RangeIndex(first, first + length)
+    return pd.Index(start + np.arange(length) / frequency)
+
+
+def tsp_of(table: "pd.Series[Any] | pd.DataFrame") -> Tsp | None:
+    """The calendar that R should see, or None if the rows are not evenly spaced times."""
+    if not len(table):
+        return None
+    return _remembered_tsp(table) or _calendar_tsp(table.index)
+
+
+def _remembered_tsp(table: "pd.Series[Any] | pd.DataFrame") -> Tsp | None:
+    """The calendar that came from R, with every bit; pandas also hands it down to slices."""
+    if "tsp" not in table.attrs:
+        return None
+    start, end, frequency = table.attrs["tsp"]
+    index = table.index
+    whole_length = round((end - start) * frequency) + 1
+    if index.equals(index_of((start, end, frequency), whole_length)):
+        return start, end, frequency
+    if pd.api.types.is_numeric_dtype(index) and np.allclose(np.diff(index), 1 / frequency):
+        return _tsp(float(index[0]), len(index), frequency)
+    return None
+
+
+def _calendar_tsp(index: "pd.Index[Any]") -> Tsp | None:
+    if isinstance(index, pd.DatetimeIndex):
+        spacing = index.freqstr or index.inferred_freq or ""
+    elif isinstance(index, pd.PeriodIndex) and (np.diff(index.asi8) == 1).all():
+        spacing = index.freqstr
+    else:
+        return None
+    unit = spacing.partition("-")[0]
+    unit = unit.removeprefix("B")[0] if unit[-1:] in ("S", "E") else unit  # MS, BME, QE, YS
+    if unit not in _FREQUENCIES:
+        return None
+    frequency = _FREQUENCIES[unit]
+    if frequency not in _CALENDAR_UNITS:
+        return _tsp(1.0, len(index), frequency)
+    first = index[0]
+    within_year = {"Y": 1, "Q": first.quarter, "M": first.month}[unit]
+    return _tsp(first.year + (within_year - 1) / frequency, len(index), frequency)
+
+
+def _tsp(start: float, length: int, frequency: float) -> Tsp:
+    return float(start), start + (length - 1) / frequency, float(frequency)
