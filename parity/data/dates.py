@@ -1,7 +1,8 @@
 """Dates as people and programs write them."""
 
 import calendar
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -55,7 +56,7 @@ _FORMS = [
     ("M", rf"{_YEAR}(?P<month>\d\d)"),
     ("Y", rf"(?:[fc]y ?)?{_YEAR}"),
 ]
-DATE_PATTERN = "|".join(pattern for _, pattern in _FORMS)
+DATE_PATTERN = re.sub(r"P<\w+>", ":", "|".join(pattern for _, pattern in _FORMS))
 _MICROSECONDS = {"hour": 3_600_000_000, "minute": 60_000_000, "second": 1_000_000}
 _LAST_SHORT_YEAR = 49  # a series that ends in '49 ends in 2049, and one that ends in '50 in 1950
 
@@ -190,10 +191,6 @@ def _labels(moments: IntArray, fields: _Fields) -> Labels:
         return pd.DatetimeIndex((counts_of(local) - east).view("M8[us]"), tz="UTC")
     (frequency, *others) = fields.frequencies
     return local if others or frequency == "D" else local.to_period(frequency)
-
-
-def monthly_periods(years: Sequence[int] | IntArray, months: IntArray) -> pd.PeriodIndex:
-    return pd.PeriodIndex.from_ordinals(12 * (np.asarray(years) - 1970) + months - 1, freq="M")
 
 
 def decimal_years(numbers: FloatArray) -> Labels | None:

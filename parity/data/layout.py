@@ -1,13 +1,14 @@
 """Which columns of a table hold the series' names, the dates and the values."""
 
 import re
+import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from parity.errors import InputError
+from parity.errors import InputError, ParityWarning
 
 # Headers that tell a column's part, compared by `plain`. The earlier of two wins.
 ID_NAMES = ("uniqueid", "seriesid", "series", "itemid", "id", "sku")
@@ -102,10 +103,12 @@ def find_layout(
     if value is not None:
         wide = id is None and bool(numeric) and not set_aside and plain(value) != "y"
         return Layout(id, time, [value], wide)
-    if len(numeric) == 1 or len(free) == 1:
-        return Layout(id, time, numeric or list(free), wide=False)
-    if numeric and id is None and time is not None and not set_aside:
-        return Layout(None, time, numeric, wide=True)
+    wide = len(numeric) > 1 and id is None and time is not None and not set_aside
+    if wide or len(numeric) == 1 or len(free) == 1:
+        if numeric and (others := [name for name in free if free[name].kind not in "fiu"]):
+            message = f"Left out {listed(others)}: not numbers. Reading {listed(numeric)}."
+            warnings.warn(message, ParityWarning, stacklevel=2)
+        return Layout(id, time, numeric or list(free), wide)
     found = f"{listed(numeric)} all hold" if numeric else "no column holds"
     raise InputError(
         f"Cannot tell which column to forecast: {found} numbers. The columns are "
