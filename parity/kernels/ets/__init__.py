@@ -1,0 +1,1 @@
+"""Exponential smoothing in state-space form (Hyndman, Koehler, Ord and Snyder, 2008)."""

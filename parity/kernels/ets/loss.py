@@ -1,0 +1,146 @@
+"""The estimation criteria, for a pack of models that run side by side in vector lanes."""
+
+import math
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from parity.arrays import FloatArray
+from parity.kernels.ets.lanes import LANES, Lanes, if_number, if_positive, split_exponent
+from parity.kernels.ets.record import (
+    ALPHA,
+    BETA,
+    GAMMA,
+    INNOVATION_SIZE,
+    INNOVATION_SQUARE,
+    LIKELIHOOD,
+    MAX_LOOKAHEAD,
+    MAX_PERIOD,
+    PHI,
+)
+from parity.kernels.ets.recursion import advance, carry, with_season
+from parity.kernels.jit import inlined, step
+from parity.kernels.vectors import filled, load, store
+
+PERFECT_FIT = -1e10  # the floor of the likelihood criterion
+LOG_2 = math.log(2.0)
+
+Pack: TypeAlias = Any
+PACK = np.dtype(
+    (
+        np.record,
+        [
+            ("weights", float, (4, LANES)),
+            ("level", float, LANES),
+            ("trend", float, LANES),
+            ("seasons", float, (MAX_PERIOD, LANES)),
+            ("relative", float, LANES),  # whether the criterion takes relative errors
+            ("compounds", float, LANES),
+            ("scales", float, LANES),
+            ("length", float, LANES),
+            # What a run leaves.
+            ("misses", float, (MAX_LOOKAHEAD, LANES)),  # summed, by step ahead
+            ("defined", float, LANES),  # the steps before a growth rate turned negative
+            ("fraction", float, LANES),  # the product of the fitted values is this
+            ("exponent", float, LANES),  # times two to this
+            # What the lanes share.
+            ("criterion", np.int64),
+            ("cycle", np.int64),  # a multiple of every lane's period
+            ("longest", np.int64),
+            ("any_compound", np.bool_),
+            ("any_ratio", np.bool_),
+        ],
+    ),
+    align=True,
+)
+
+
+@step
+def run_pack(pack: Pack, actuals: FloatArray, lookahead: int | None) -> None:
+    """Run every lane over its column of `actuals`, which is NaN past the lane's length."""
+    weights = (
+        load(pack.weights, ALPHA * LANES, LANES),
+        load(pack.weights, BETA * LANES, LANES),
+        load(pack.weights, GAMMA * LANES, LANES),
+        load(pack.weights, PHI * LANES, LANES),
+    )
+    any_compound, any_ratio, cycle = pack.any_compound, pack.any_ratio, pack.cycle
+    form = (load(pack.compounds, 0, LANES), load(pack.scales, 0, LANES), any_compound, any_ratio)
+    level, trend, length = (
+        load(pack.level, 0, LANES),
+        load(pack.trend, 0, LANES),
+        load(pack.length, 0, LANES),
+    )
+    takes_relative, takes_size = load(pack.relative, 0, LANES), pack.criterion == INNOVATION_SIZE
+    misses = exponent = filled(0.0, LANES)
+    fraction, defined, slot = filled(1.0, LANES), length, 0
+    if lookahead is not None:
+        for ahead in range(lookahead):
+            store(pack.misses, ahead * LANES, misses)
+
+    for time in range(pack.longest):
+        if lookahead is not None:
+            _add_later_misses(pack, actuals, time, level, trend, lookahead)
+        actual, state = (
+            load(actuals, time * LANES, LANES),
+            (level, trend, load(pack.seasons, slot * LANES, LANES)),
+        )
+        fitted, miss, relative, (level, trend, season) = advance(actual, state, weights, form)
+        store(pack.seasons, slot * LANES, season)
+        slot = slot + 1 if slot + 1 < cycle else 0
+        if any_ratio:
+            miss = if_number(actual, if_positive(takes_relative, relative, miss), 0.0)
+            # One logarithm of a running product replaces a logarithm for each value.
+            fraction, grown = split_exponent(fraction * if_positive(length - time, fitted, 1.0))
+            exponent = exponent + grown
+        if any_compound:
+            miss = if_number(fitted, miss, 0.0)
+            defined = if_number(fitted, defined, if_positive(defined - time, time, defined))
+        misses = misses + (if_positive(miss, miss, 0.0 - miss) if takes_size else miss * miss)
+
+    store(pack.misses, 0, misses)
+    store(pack.defined, 0, defined)
+    store(pack.fraction, 0, fraction)
+    store(pack.exponent, 0, exponent)
+
+
+@inlined
+def _add_later_misses(
+    pack: Pack, actuals: FloatArray, time: int, level: Lanes, trend: Lanes, lookahead: int
+) -> None:
+    """Add the squared errors of the forecasts from here, for steps 2 to `lookahead`."""
+    reach = increment = phi = load(pack.weights, PHI * LANES, LANES)
+    for ahead in range(1, min(lookahead, pack.longest - time)):
+        # R's sum for a damped trend is phi + phi + phi^2 + ... here.
+        reach, increment = reach + increment, increment * phi
+        _, base = carry(level, trend, reach, load(pack.compounds, 0, LANES), pack.any_compound)
+        season = load(pack.seasons, (time + ahead) % pack.cycle * LANES, LANES)
+        miss = load(actuals, (time + ahead) * LANES, LANES) - with_season(
+            base, season, load(pack.scales, 0, LANES)
+        )
+        total = load(pack.misses, ahead * LANES, LANES) + if_number(miss, miss * miss, 0.0)
+        store(pack.misses, ahead * LANES, total)
+
+
+@inlined
+def loss_of(pack: Pack, lane: int, lookahead: int | None) -> float:
+    """A lane's criterion after `run_pack`."""
+    length, defined, misses = pack.length[lane], pack.defined[lane], pack.misses[0, lane]
+    if pack.criterion == LIKELIHOOD:
+        if defined < length:
+            return math.inf
+        if misses == 0.0:
+            return PERFECT_FIT
+        loss: float = length * math.log(misses)
+        if pack.relative[lane] and math.isfinite(loss):
+            loss += 2 * (math.log(abs(pack.fraction[lane])) + LOG_2 * pack.exponent[lane])
+        return loss
+    if pack.criterion >= INNOVATION_SQUARE:
+        return float(misses / length) if defined == length else math.inf
+    # R's mean squares cover only the steps before a growth rate turns negative.
+    loss = misses / max(defined, 1.0)
+    if lookahead is not None:
+        for ahead in range(1, lookahead):
+            loss += pack.misses[ahead, lane] / max(min(defined, length - ahead), 1.0)
+        loss /= lookahead
+    return loss
