@@ -2,35 +2,21 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from parity.arrays import FloatArray
+from parity.data.values import as_array, as_floats
 from parity.errors import InputError
 
 
 def as_vector(name: str, values: Any) -> FloatArray:
     """A copy as floats, with NaN for anything missing."""
-    shape = (
-        np.shape(values)
-        if hasattr(values, "shape")
-        else (len(values),)
-        if isinstance(values, list | tuple | range)
-        else ()
-    )
-    if len(shape) != 1 or not shape[0]:
-        raise InputError(f"{name} must be one column with at least one number, not {shape=}.")
-    column = pd.Series(values)
-    try:
-        if column.dtype.kind in "mMc":
-            raise TypeError(f"its type is {column.dtype}")
-        numbers = column.to_numpy(dtype=np.float64, na_value=np.nan, copy=True)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must hold only numbers: {error}.") from None
-    if np.isinf(numbers).any():
-        place = column.index[int(np.isinf(numbers).argmax())]
-        raise InputError(f"{name} is infinite at {place}. Correct it, or mark it missing (NaN).")
-    return numbers
+    array = as_array(values, name)
+    if array.ndim == 0 or array.size == 0 or array.size != len(array):
+        raise InputError(
+            f"{name} must be one column with at least one number, but its shape is {array.shape}."
+        )
+    return as_floats(array.ravel(), name, lambda row: f"position {row}")
 
 
 def require_alike(**vectors: Any) -> None:
@@ -41,15 +27,12 @@ def require_alike(**vectors: Any) -> None:
             f"{name} has {len(first):,} values and {other_name} has {len(other):,}. "
             "Give one of each for every target."
         )
-    indexes = [getattr(each, "index", None) for each in (first, other)]
-    for kind in (pd.PeriodIndex, pd.DatetimeIndex):
-        if all(isinstance(index, kind) for index in indexes) and not first.index.equals(
-            other.index
-        ):
-            ours, theirs = next(
-                pair for pair in zip(first.index, other.index, strict=True) if pair[0] != pair[1]
-            )
-            raise InputError(
-                f"{name} is dated {ours} where {other_name} is dated {theirs}. Align them, or pass "
-                "plain arrays to pair them by position."
-            )
+    ours, theirs = (getattr(each, "index", None) for each in (first, other))
+    dated = isinstance(ours, pd.PeriodIndex | pd.DatetimeIndex)
+    if dated and type(ours) is type(theirs) and not first.index.equals(theirs):
+        for own, its in zip(first.index, other.index, strict=True):
+            if own != its:
+                raise InputError(
+                    f"{name} is dated {own} where {other_name} is dated {its}. Align them, or pass "
+                    "plain arrays to pair them by position."
+                )

@@ -35,6 +35,7 @@ def us_inflation() -> "pd.Series[float]":
 
 def _read(name: str, frequency: str) -> pd.DataFrame:
     with (files(__name__) / name).open("rb") as file:
-        table = pd.read_csv(file, index_col=0, float_precision="round_trip").astype(float)
+        # Python's own parser reads every bit; that of some pandas versions does not.
+        table = pd.read_csv(file, index_col=0, dtype=str).map(float)
     index = pd.period_range(table.index[0], periods=len(table), freq=frequency)
     return table.set_axis(index.rename(table.index.name))

@@ -15,7 +15,6 @@ from parity.data.validate import as_panel, future_regressors
 from parity.errors import InputError, ParityWarning
 from parity.evaluate.engine import Outcome, named_models
 from parity.evaluate.folds import Run
-from parity.metrics.tables import NotedFrame
 from parity.models.fit import MODEL_DEFAULT
 from parity.parallel import using
 
@@ -34,7 +33,7 @@ def forecast(
     time: str | None = None,
     value: str | None = None,
     gaps: str = "error",
-) -> NotedFrame:
+) -> pd.DataFrame:
     """Fit each model to each whole series, and forecast `h` steps, a list of steps, or to a date.
 
     The long result has the columns series, model, target, h, mean, the bounds, and the method that
@@ -64,7 +63,8 @@ def forecast(
     table["series"], table["method"] = panel.ids[table["series"].to_numpy()], table.pop("method")
     for problem in problems:
         warnings.warn(problem, ParityWarning, stacklevel=2)
-    return NotedFrame(table).explained({}, before=problems)
+    table.attrs["notes"] = problems
+    return table
 
 
 def long_table(

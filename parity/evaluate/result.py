@@ -173,9 +173,9 @@ class Backtest(Scoreboard):
     def _is_wild(self, model: str, reach: float) -> BoolArray:
         least, greatest = self.rows.window_scales[2:, self.rows.fold]
         forecast = self.predictions[model]["forecast"]
-        # Rounding must not make a constant series' forecasts wild.
-        margin = reach * (greatest - least) + 1e-8 * np.abs(greatest)
         with np.errstate(invalid="ignore"):
+            # Rounding must not make a constant series' forecasts wild.
+            margin = reach * (greatest - least) + 1e-8 * np.abs(greatest)
             return (least <= greatest) & (
                 (forecast < least - margin) | (forecast > greatest + margin)
             )

@@ -20,6 +20,10 @@ class _Shared(dict[tuple[Any, str], str]):
 class NotedFrame(pd.DataFrame):
     """A DataFrame that prints the lines of `attrs["notes"]` beneath itself."""
 
+    @property
+    def _constructor(self) -> type["NotedFrame"]:
+        return NotedFrame
+
     def explained(self, reasons: Mapping[tuple[Any, str], str], before: Sequence[str] = ()) -> Self:
         """Attach the reasons, by (row, column), for cells that are not finite numbers."""
         self.attrs["reasons"] = _Shared(reasons)
@@ -27,7 +31,8 @@ class NotedFrame(pd.DataFrame):
         return self
 
     def __repr__(self) -> str:
-        return "\n".join([super().__repr__(), *self.attrs.get("notes", ())])
+        table = self.to_string(max_rows=pd.get_option("display.max_rows"))  # no column is hidden
+        return "\n".join([table, *self.attrs.get("notes", ())])
 
     def _repr_html_(self) -> str:
         notes = "".join(f"<p>{escape(note)}</p>" for note in self.attrs.get("notes", ()))

@@ -122,6 +122,10 @@ class Estimates(ABC):
         self.failures: dict[int, Failure] = {}
         self.notes: dict[int, str] = {}  # substitutions, of which the user is warned
 
+    def frozen(self) -> "Estimates":
+        """These estimates as `apply` uses them: given, and not estimated from its data."""
+        return self
+
     @abstractmethod
     def parameters(self) -> Parameters:
         """Every fit's parameters under R's names. A backtest asks after it has forecast."""

@@ -148,7 +148,7 @@ class Fit:
                 f"The fit has the regressors {list(self.panel.xreg_names)}, but xreg gives "
                 f"{list(panel.xreg_names)}. Pass the same columns."
             )
-        return Fit(self.model, panel, self.estimates, self.trained_on)
+        return Fit(self.model, panel, self.estimates.frozen(), self.trained_on)
 
     def accuracy(self, actual: Any = None, *, xreg: Any = None) -> "pd.Series[float]":
         """R's `accuracy`: on the training data, or on the `actual` values that follow it."""

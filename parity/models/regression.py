@@ -49,7 +49,7 @@ class Regression(Model):
         methods = ("fit", "predict", "get_params")
         if isinstance(self.estimator, type) or not all(hasattr(self.estimator, m) for m in methods):
             raise InputError(
-                f"Regression needs a scikit-learn estimator such as Ridge(), not {self.estimator!r}."
+                f"Regression needs an estimator such as Ridge(), not {self.estimator!r}."
             )
         one_of("strategy", self.strategy, ("direct", "recursive"))
         flag("scale", self.scale)
@@ -84,7 +84,7 @@ class Regression(Model):
         for fit in np.flatnonzero(windows.lengths <= estimates.lags[0]).tolist():
             estimates.failures[fit] = Failure(
                 TOO_SHORT,
-                f"Regression on lag {estimates.lags[0]} needs {estimates.lags[0] + 1} observations, "
+                f"Regression on lag {estimates.lags[0]} needs {estimates.lags[0] + 1} values, "
                 f"but {panel.name(windows.series[fit])} has {windows.lengths[fit]} up to "
                 f"{panel.label(windows.stop[fit] - 1)}. Use fewer lags.",
             )

@@ -19,8 +19,9 @@ from parity.models.foreign import labelled_window, origin_by_origin, recording_e
 class StateSpace(Model):
     """`build(y)` returns an unfitted model, such as `SARIMAX(y, order=(1, 0, 0))`.
 
-    With frozen parameters, the Kalman filter updates the state to each origin. `fit_options` go to
-    the model's `fit`.
+    With frozen parameters, the Kalman filter updates the state to each origin. A refit starts its
+    search from the series' previous estimates, as statsmodels' `append(refit=True)` does.
+    `fit_options` go to the model's `fit`.
     """
 
     build: Callable[["pd.Series[float]"], Any]
@@ -36,17 +37,24 @@ class StateSpace(Model):
     def seconds_per_observation(self) -> float:
         return 3e-4
 
+    def needs_whole_series(self, with_intervals: bool) -> bool:
+        return True
+
     def estimate(self, panel: Panel, windows: Windows) -> Estimates:
         estimates = _Filters(self, len(windows))
         for fit, (start, stop) in enumerate(zip(windows.start, windows.stop, strict=True)):
             with recording_errors(estimates.failures, [fit], "StateSpace", panel, stop):
                 model = self.built(labelled_window(panel, start, stop))
-                result = model.fit(**{**_quiet(model), **(self.fit_options or {})})
+                options = _quiet(model)
+                follows = fit > 0 and windows.series[fit] == windows.series[fit - 1]
+                if follows and list(estimates.rows[fit - 1]) == list(model.param_names):
+                    options["start_params"] = np.array(list(estimates.rows[fit - 1].values()))
+                result = model.fit(**options | dict(self.fit_options or {}))
                 estimates.names[fit] = type(model).__name__
                 estimates.rows[fit] = dict(zip(model.param_names, result.params, strict=True))
                 if not (getattr(result, "mle_retvals", None) or {}).get("converged", True):
                     estimates.notes[fit] = (
-                        f"The optimiser did not converge on the data up to {panel.label(stop - 1)}. "
+                        f"The optimiser did not converge on data up to {panel.label(stop - 1)}. "
                         'Try fit_options={"maxiter": 500}.'
                     )
         return estimates

@@ -5,6 +5,7 @@ Box and Cox (1964); the automatic lambda is Guerrero's (1993).
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 from typing import Literal
@@ -128,7 +129,13 @@ def _apart(panel: Panel, windows: Windows) -> tuple[Panel, Windows]:
     """Copies of the windows, end to end. Each stays in its series, and so in its random stream."""
     copies = panel.spans(windows.series, windows.start, windows.stop)
     lengths = np.bincount(windows.series, windows.lengths, len(panel)).astype(np.int64)
-    grouped = replace(copies, offsets=offsets_of(lengths), ids=panel.ids, periods=panel.periods)
+    grouped = replace(
+        panel,
+        values=copies.values,
+        offsets=offsets_of(lengths),
+        labels=copies.labels,
+        xreg=copies.xreg,
+    )
     return grouped, Windows(windows.series, copies.offsets[:-1], copies.offsets[1:])
 
 
@@ -144,6 +151,11 @@ class BoxCoxEstimates(Estimates):
         self.notes = dict(inner.notes)
         for fit, note in scale.notes().items():
             self.notes[fit] = f"{note} {self.notes.get(fit, '')}".strip()
+
+    def frozen(self) -> Estimates:
+        frozen = copy(self)
+        frozen.inner = self.inner.frozen()
+        return frozen
 
     def parameters(self) -> Parameters:
         names, values = self.inner.parameters()
