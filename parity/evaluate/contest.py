@@ -121,7 +121,8 @@ def _score_series(contest: Contest, members: IntArray, split: Split) -> None:
         failures = reversed(list(run.outcomes[name].failures.items()))
         rejected = {int(rows.windows.series[origin]): why for origin, why in failures}
         if isinstance(model, SeasonalNaive):
-            rejected |= {int(s): _no_period(panel, s) for s in np.flatnonzero(panel.periods == 1)}
+            flat = np.flatnonzero(panel.periods == 1).tolist()
+            rejected |= {series: _no_period(panel, series) for series in flat}
         evaluator = backtest.evaluator(name, groups, scored=has_actual)
         results = [score(metric, evaluator) for metric in contest.metrics]
         for series, reason in results[0].reasons.items():

@@ -101,7 +101,7 @@ class _Table:
         values = as_array(self.frame[column], f'Column "{column}"')
         return as_floats(values, f'Column "{column}"', lambda row: f"row {row + 1}")
 
-    def place(self, row: int) -> str:
+    def place(self, row: int | np.integer[Any]) -> str:
         return f"{self.panel.name(self.series[row])} at {self.panel.label(self.target[row])}"
 
     def _names(self) -> Labels:
@@ -110,7 +110,7 @@ class _Table:
             if len(ids) > 1:
                 raise InputError(f"The history has {len(ids):,} series. Name each row's with id=.")
             return ids.repeat(len(self.frame))
-        names = pd.Index(self.frame[self.columns.id])
+        names: Labels = pd.Index(self.frame[self.columns.id])
         if names.hasnans:
             raise InputError(
                 f"Row {names.isna().argmax() + 1} names no series. Name it, or drop it."
@@ -231,9 +231,9 @@ class _Table:
     def rows(self, origin: IntArray, steps: IntArray, window: int | None) -> tuple[IntArray, Rows]:
         """Which of the Rows each of the table's rows is, and the Rows."""
         keys = pd.DataFrame({"series": self.series, "origin": origin, "h": steps})
-        row_of = keys.groupby(["series", "origin", "h"]).ngroup().to_numpy()
+        row_of = keys.groupby(["series", "origin", "h"]).ngroup().to_numpy(np.int64)
         first = np.unique(row_of, return_index=True)[1]
-        fold = keys.groupby(["series", "origin"]).ngroup().to_numpy()[first]
+        fold = keys.groupby(["series", "origin"]).ngroup().to_numpy(np.int64)[first]
         leaders = first[np.unique(fold, return_index=True)[1]]
         series, origin = self.series[leaders], origin[leaders]
         start = self.panel.offsets[series]

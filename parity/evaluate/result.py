@@ -176,9 +176,10 @@ class Backtest(Scoreboard):
         with np.errstate(invalid="ignore"):
             # Rounding must not make a constant series' forecasts wild.
             margin = reach * (greatest - least) + 1e-8 * np.abs(greatest)
-            return (least <= greatest) & (
+            wild: BoolArray = (least <= greatest) & (
                 (forecast < least - margin) | (forecast > greatest + margin)
             )
+        return wild
 
     def cautions(self) -> list[str]:
         """A sentence for each model with wild forecasts."""

@@ -59,7 +59,7 @@ class Scoreboard:
 
     def forecast_of(self, model: str | None) -> FloatArray:
         """A model's forecasts by row. None, or "naive" if no model has that name, is the naive."""
-        if model in self.predictions:
+        if model is not None and model in self.predictions:
             return self.predictions[model]["forecast"]
         if model in (None, NAIVE):
             return self.rows.origin_value
@@ -102,8 +102,9 @@ def accuracy(
     index: pd.Index[Any] = pd.Index(names, name="model")
     if keys:
         model_codes = np.repeat(np.arange(len(names)), groups.count)
-        all_codes = [model_codes, *(np.tile(each, len(names)) for each in codes)]
-        index = pd.MultiIndex([index, *levels], all_codes, names=["model", *keys])
+        all_levels: list[Any] = [index, *levels]
+        all_codes: list[Any] = [model_codes, *(np.tile(each, len(names)) for each in codes)]
+        index = pd.MultiIndex(all_levels, all_codes, names=["model", *keys])
     scored = board.scored if "series" in keys else board.scored_overall
     values = np.empty((len(chosen), len(names), groups.count))
     counts = np.empty((len(names), groups.count), dtype=np.int64)
@@ -152,4 +153,5 @@ def _labels(rows: Rows, key: str) -> tuple[IntArray, "pd.Index[Any]"]:
     if key == "h":
         return rows.h, pd.RangeIndex(rows.h.max() + 1)
     labels = rows.origin_labels[rows.fold] if key == "origin" else rows.panel.labels[rows.target]
-    return labels.factorize(sort=True, use_na_sentinel=False)
+    codes, distinct = labels.factorize(sort=True, use_na_sentinel=False)
+    return codes, pd.Index(distinct)

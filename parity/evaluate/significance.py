@@ -85,8 +85,8 @@ def dm_test(
         raise InputError("The test needs forecasts from several origins, and there is one.")
     scored = board.scored_overall if sample.across_series else board.scored
     actual = np.where(scored, board.rows.actual, np.nan)
-    errors = (actual - board.forecast_of(name) for name in (model, benchmark))
-    differences = sample.unit_means(comparison.loss_differences(*errors, power))  # type: ignore[call-arg]
+    own, rival = (actual - board.forecast_of(name) for name in (model, benchmark))
+    differences = sample.unit_means(comparison.loss_differences(own, rival, power))
     result = comparison.diebold_mariano(differences, sample.overlap, alternative, varestimator)
     if sample.across_series:
         return replace(result, method=f"{result.method} across series, taken as independent")
@@ -157,8 +157,8 @@ def _headline(table: pd.DataFrame, benchmark: str) -> str:
     if table["RelMAE"].isna().all():
         return f"No model can be compared with {benchmark}."
     winners = table[table["verdict"] == BEATS]
-    best = (winners if len(winners) else table)["RelMAE"].idxmin()
-    ratio = float(table["RelMAE"][best])
+    ratios = (winners if len(winners) else table)["RelMAE"]
+    best, ratio = ratios.idxmin(), float(ratios.min())
     if ratio >= 1:
         return f"No model beats {benchmark}."
     margin = f"its errors are {1 - ratio:.1%} smaller"

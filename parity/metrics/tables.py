@@ -39,7 +39,7 @@ class NotedFrame(pd.DataFrame):
         return f"{pd.DataFrame(self)._repr_html_()}{notes}"  # type: ignore[operator]
 
 
-class NotedSeries(pd.Series):  # type: ignore[type-arg]
+class NotedSeries(pd.Series):
     """A Series that prints the lines of `attrs["notes"]` beneath itself."""
 
     def __repr__(self) -> str:

@@ -66,7 +66,7 @@ class Model(ABC):
 
     def seconds(self, windows: Windows) -> FloatArray:
         """Roughly what each window costs."""
-        return windows.lengths * self.seconds_per_observation()
+        return windows.lengths.astype(float) * self.seconds_per_observation()
 
     def needs_whole_series(self, with_intervals: bool) -> bool:
         """Whether a series' windows must share a batch, as when one random stream feeds them."""
@@ -82,7 +82,7 @@ class Model(ABC):
     ) -> Fit:
         """Apply parameters that were estimated elsewhere, such as R's `coef(fit)`, to `y`."""
         panel = self._one_series(y, period, xreg)
-        return self._as_fit(panel, self.restore(panel, dict(params)))
+        return self._as_fit(panel, self.restore(panel, dict(params)), loaded=True)
 
     def _one_series(self, y: Any, period: int | None, xreg: Any) -> Panel:
         if xreg is not None and not self.takes_xreg:
@@ -92,12 +92,12 @@ class Model(ABC):
             raise InputError(f"fit takes one series, not {len(panel)}. Use forecast(y, models, h).")
         return panel
 
-    def _as_fit(self, panel: Panel, estimates: Estimates) -> Fit:
+    def _as_fit(self, panel: Panel, estimates: Estimates, loaded: bool = False) -> Fit:
         if estimates.failures:
             raise InputError(estimates.failures[0].message)
         if estimates.notes:
             warnings.warn(estimates.notes[0], ParityWarning, stacklevel=3)
-        return Fit(self, panel, estimates)
+        return Fit(self, panel, estimates, loaded=loaded)
 
 
 @cache

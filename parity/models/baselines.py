@@ -130,7 +130,7 @@ class _LineEstimates(_BaselineEstimates):
                 self.slope = self.slope_leverage = np.zeros(len(windows))
                 self.intercept = mean
                 # R counts missing values among the observations of a mean's interval.
-                self.freedom = windows.lengths - 1.0
+                self.freedom = windows.lengths.astype(float) - 1
                 self.sigma2 = squares / (count - 1)
                 coefficients = {"mean": mean}
         super().__init__(method, len(windows), coefficients)

@@ -25,12 +25,18 @@ class Fit:
     """What `Model.fit` returns. An attribute that the model lacks is None."""
 
     def __init__(
-        self, model: "Model", panel: Panel, estimates: Estimates, trained_on: Panel | None = None
+        self,
+        model: "Model",
+        panel: Panel,
+        estimates: Estimates,
+        trained_on: Panel | None = None,
+        loaded: bool = False,
     ) -> None:
         self.model = model
         self.panel = panel
         self.estimates = estimates
         self.trained_on = trained_on or panel  # differs from `panel` after `apply`
+        self.loaded = loaded  # the parameters were given to `Model.load`, not estimated
 
     @property
     def method(self) -> str:
@@ -148,7 +154,7 @@ class Fit:
                 f"The fit has the regressors {list(self.panel.xreg_names)}, but xreg gives "
                 f"{list(panel.xreg_names)}. Pass the same columns."
             )
-        return Fit(self.model, panel, self.estimates.frozen(), self.trained_on)
+        return Fit(self.model, panel, self.estimates.frozen(), self.trained_on, self.loaded)
 
     def accuracy(self, actual: Any = None, *, xreg: Any = None) -> "pd.Series[float]":
         """R's `accuracy`: on the training data, or on the `actual` values that follow it."""

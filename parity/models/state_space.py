@@ -102,7 +102,10 @@ class _Filters(Estimates):
             np.asarray(result.fittedvalues),
             np.asarray(result.resid),
             pd.Series(self.rows[fit], dtype=float).to_string(),
-            *map(float, (result.llf, result.aic, result.aicc, result.bic)),
+            loglik=float(result.llf),
+            aic=float(result.aic),
+            aicc=float(result.aicc),
+            bic=float(result.bic),
             sigma2=self.rows[fit].get("sigma2"),
             details={"result": result},
         )

@@ -73,7 +73,7 @@ def dm_test(
 def loss_differences(first: FloatArray, second: FloatArray, power: float) -> FloatArray:
     if real_number("power", power) <= 0:
         raise InputError(f"power must be above 0, not {power!r}.")
-    return np.abs(first) ** power - np.abs(second) ** power
+    return np.asarray(np.abs(first) ** power - np.abs(second) ** power)
 
 
 def diebold_mariano(
@@ -124,7 +124,7 @@ def _autocovariances(values: FloatArray, lags: int) -> FloatArray:
     shifted = values - values[present][0]
     centred = np.where(present, shifted - shifted[present].mean(), 0.0)
     products = [centred[lag:] @ centred[: max(len(centred) - lag, 0)] for lag in range(lags)]
-    return np.array(products) / np.count_nonzero(present)
+    return np.array(products, dtype=np.float64) / int(present.sum())
 
 
 def pt_test(actual_changes: Any, forecast_changes: Any, h: int = 1) -> TestResult:
