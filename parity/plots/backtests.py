@@ -117,11 +117,12 @@ def _scores(
     mark = score(chosen, bt.evaluator(rival, benchmark=benchmark))[0][:1]
     losses = chosen.loss(scores.to_numpy())
     order = np.argsort(losses, kind="stable")
-    ax = _draw_bars(ax, scores.iloc[order], losses[order] < chosen.loss(mark), _caption(chosen))
+    is_better = losses[order] < chosen.loss(mark)
+    ax = _draw_bars(ax, scores.iloc[order], is_better, _caption(chosen))
     title = f"{canvas.plain(chosen.name)} by model"
     if np.isfinite(mark[0]):
         ax.axvline(mark[0], color=canvas.DATA_COLOUR, linestyle="--", linewidth=1)
-        title += f": blue beats {canvas.plain(rival)}, the dashed line"
+        title += f": {'blue' if is_better.any() else 'none'} is better than {canvas.plain(rival)} (dashed)"
     canvas.set_title(ax, title)
     return ax
 

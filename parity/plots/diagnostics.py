@@ -81,7 +81,7 @@ def _portrait(diagnosis: Diagnosis) -> NDArray[Any]:
     if ccf is not None and found.other is not None:
         shared = int(found.labels.isin(found.other.labels).sum())
         _draw_correlations(panels["ccf"], ccf, shared, "Cross-correlation")
-        panels["ccf"].set_xlabel(f"steps by which {canvas.plain(found.other.ids[0])} leads")
+        panels["ccf"].set_xlabel("steps by which the other leads")
     figure.align_ylabels()
     return np.array(list(panels.values()))
 

@@ -5,21 +5,25 @@ Wang, Smith and Hyndman (2006).
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from parity.arrays import FloatArray
+from parity.data.options import whole_number
 from parity.errors import InputError
 from parity.kernels.loess import Smoother, loess
 from parity.kernels.robustness import weigh_residuals
 from parity.kernels.stl import refine
 
 MSTL_WINDOW = 11  # the first of the seasonal windows that R's mstl defaults to
+WIDEST_WINDOW = 10**9
 SHORTEST_TREND = 15  # a shorter window would take noise for a trend
+
+SeasonalWindow: TypeAlias = int | Literal["periodic"]
 
 
 class Components(NamedTuple):
@@ -37,7 +41,7 @@ class STL:
     """The settings of R's `stl`. None stands for R's default."""
 
     period: int
-    s_window: int
+    s_window: SeasonalWindow
     s_degree: int = 0
     t_window: int | None = None
     t_degree: int = 1
@@ -54,6 +58,8 @@ class STL:
         """Decompose a series that has no missing value."""
         if not has_two_cycles(len(x), self.period):
             raise InputError(why_no_stl(len(x), self.period))
+        if self.s_window == "periodic":
+            return self._with_fixed_season(x)
         x = np.ascontiguousarray(x)
         seasonal, trend, weights = np.zeros(len(x)), np.zeros(len(x)), np.ones(len(x))
         outer = (15 if self.robust else 0) if self.outer is None else self.outer
@@ -64,12 +70,19 @@ class STL:
                 refine(x, weights, self.period, self._smoothers, seasonal, trend)
         return Components(seasonal, trend, x - seasonal - trend, weights)
 
+    def _with_fixed_season(self, x: FloatArray) -> Components:
+        """Smooth the season so widely that it hardly changes, then average what change is left."""
+        parts = replace(self, s_window=10 * len(x) + 1, s_degree=0).decompose(x)
+        seasonal = np.resize(season_means(parts.seasonal, self.period), len(x))
+        return parts._replace(seasonal=seasonal, remainder=x - seasonal - parts.trend)
+
     @cached_property
     def _smoothers(self) -> tuple[int, ...]:
-        t_window = self.t_window or math.ceil(1.5 * self.period / (1 - 1.5 / self.s_window)) | 1
+        s_window = int(self.s_window)
+        t_window = self.t_window or math.ceil(1.5 * self.period / (1 - 1.5 / s_window)) | 1
         l_degree = self.t_degree if self.l_degree is None else self.l_degree
         return (
-            *_smoother(self.s_window, self.s_degree, self.s_jump),
+            *_smoother(s_window, self.s_degree, self.s_jump),
             *_smoother(t_window, self.t_degree, self.t_jump),
             *_smoother(self.l_window or self.period | 1, l_degree, self.l_jump),
         )
@@ -93,27 +106,36 @@ def why_no_stl(length: int, period: int) -> str:
     )
 
 
-def periodic_window(length: int) -> int:
-    """A seasonal window so wide that the season hardly changes."""
-    return 10 * length + 1
+def season_means(x: FloatArray, period: int) -> FloatArray:
+    """The mean of each season's known values, starting with the season of `x[0]`."""
+    known = np.flatnonzero(x == x)
+    seasons = known % period
+    return np.bincount(seasons, x[known], period) / np.bincount(seasons, minlength=period)
 
 
-def with_fixed_season(x: FloatArray, parts: Components, period: int) -> Components:
-    """Each season's effect replaced by its mean, so that all cycles are the same."""
-    seasonal = np.resize(season_means(parts.seasonal, period), len(x))
-    return parts._replace(seasonal=seasonal, remainder=x - seasonal - parts.trend)
+def seasonal_indices(x: FloatArray, period: int) -> FloatArray:
+    """The `figure` of R's multiplicative `decompose`: ratios to a centred moving average."""
+    weights = np.full(period | 1, 1 / period)
+    if period % 2 == 0:
+        weights[0] = weights[-1] = 0.5 / period
+    trend = np.full(len(x), np.nan)
+    trend[period // 2 : -(period // 2)] = np.convolve(x, weights, "valid")
+    with np.errstate(all="ignore"):
+        indices = season_means(x / trend, period)
+        return indices / float(indices.sum() / period)
 
 
-def season_means(x: FloatArray, period: int, first_season: int = 0) -> FloatArray:
-    """The mean of each season's values, where `x[0]` falls in `first_season`."""
-    seasons = np.arange(first_season, first_season + len(x)) % period
-    return np.bincount(seasons, x) / np.bincount(seasons)
+def as_seasonal_window(s_window: Any) -> SeasonalWindow:
+    # R accepts any abbreviation, and scripts often write "per".
+    if isinstance(s_window, str) and s_window and "periodic".startswith(s_window):
+        return "periodic"
+    return whole_number('s_window, unless it is "periodic",', s_window, 2, WIDEST_WINDOW)
 
 
 def mstl(
     x: FloatArray,
     period: int,
-    s_window: int = MSTL_WINDOW,
+    s_window: SeasonalWindow = MSTL_WINDOW,
     t_window: int | None = None,
     robust: bool = False,
 ) -> Components:
@@ -130,7 +152,7 @@ def mstl(
 
 
 @lru_cache
-def _mstl_settings(period: int, s_window: int, t_window: int | None, robust: bool) -> STL:
+def _mstl_settings(period: int, s_window: SeasonalWindow, t_window: int | None, robust: bool) -> STL:
     return STL(period, s_window, t_window=t_window, robust=robust)
 
 

@@ -14,10 +14,9 @@ from parity.data.validate import as_panel
 from parity.errors import InputError
 from parity.rcompat.summaries import as_numbers
 from parity.stats import autocorrelation, boxcox, differencing
-from parity.stats.decomposition import STL, periodic_window, with_fixed_season
+from parity.stats.decomposition import STL, WIDEST_WINDOW, SeasonalWindow, as_seasonal_window
 
 MOST_PASSES = 1_000
-WIDEST_WINDOW = 10**9
 MOST_DIFFERENCES = 100
 WIDEST_LAMBDA = 100
 
@@ -26,7 +25,7 @@ NaAction = Literal["fail", "pass"]
 
 def stl(
     y: Any,
-    s_window: int | Literal["periodic"] = "periodic",
+    s_window: SeasonalWindow = "periodic",
     *,
     s_degree: int = 0,
     t_window: int | None = None,
@@ -44,16 +43,10 @@ def stl(
     """R's `stl`: the columns seasonal, trend and remainder, which add up to `y`."""
     panel = one_series("stl", y, period)
     _refuse_missing("stl", panel, "Fill it first, for example with y.interpolate().")
-    x, period = panel.values, int(panel.periods[0])
-    s_degree = whole_number("s_degree", s_degree, 0, 1)
-    # R accepts any abbreviation, and scripts often write "per".
-    is_periodic = isinstance(s_window, str) and bool(s_window) and "periodic".startswith(s_window)
-    if is_periodic:
-        s_window, s_degree = periodic_window(len(x)), 0
-    parts = STL(
-        period,
-        whole_number('s_window, unless it is "periodic",', s_window, 2, WIDEST_WINDOW),
-        s_degree,
+    settings = STL(
+        int(panel.periods[0]),
+        as_seasonal_window(s_window),
+        whole_number("s_degree", s_degree, 0, 1),
         _optional("t_window", t_window),
         whole_number("t_degree", t_degree, 0, 1),
         _optional("l_window", l_window),
@@ -64,8 +57,8 @@ def stl(
         flag("robust", robust),
         _optional("inner", inner, 1, MOST_PASSES),
         _optional("outer", outer, 0, MOST_PASSES),
-    ).decompose(x)
-    return (with_fixed_season(x, parts, period) if is_periodic else parts).table(panel.labels)
+    )
+    return settings.decompose(panel.values).table(panel.labels)
 
 
 def ndiffs(

@@ -10,8 +10,7 @@ import numpy as np
 
 from parity.arrays import FloatArray
 from parity.stats.autocorrelation import MOST_LAGS, acf
-from parity.stats.decomposition import STL, Components, periodic_window, with_fixed_season
-from parity.stats.interpolation import na_interp
+from parity.stats.decomposition import Components, mstl
 
 LEAST_BLOCK = 4  # fewer values than this say nothing of their size
 
@@ -46,8 +45,7 @@ def choose_scale(x: FloatArray, period: int) -> ScaleChoice:
 
 
 def _candidate(x: FloatArray, period: int) -> Candidate:
-    filled = na_interp(x, period)
-    parts = with_fixed_season(x, STL(period, periodic_window(len(x))).decompose(filled), period)
+    parts = mstl(x, period, "periodic")
     correlations = acf(parts.remainder, min(2 * period, MOST_LAGS))[1:]
     structure = _root_mean_square(correlations[~np.isnan(correlations)])
     known = parts.remainder[~np.isnan(x)]
