@@ -21,6 +21,8 @@ from .metrics.costs import Payoff as Payoff
 from .metrics.costs import Trading as Trading
 from .metrics.metric import Metric as Metric
 from .metrics.plain import accuracy as accuracy
+from .models.arima.auto import AutoARIMA as AutoARIMA
+from .models.arima.model import ARIMA as ARIMA
 from .models.baselines import Drift as Drift
 from .models.baselines import LinearTrend as LinearTrend
 from .models.baselines import Mean as Mean

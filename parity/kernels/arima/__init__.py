@@ -1,0 +1,1 @@
+"""Regression with ARIMA errors, on four sets of coefficients at a time."""

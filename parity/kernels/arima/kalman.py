@@ -1,0 +1,176 @@
+"""The Kalman filter, which gives residuals and forecasts, and the likelihood of any series.
+
+The state is the ARMA part, then the last `lost` values (Durbin and Koopman 2012, section 3.4).
+As in R, those start at zero with a large variance, and an observation that is still about that
+uncertain is left out of the likelihood.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from parity.arrays import FloatArray
+from parity.kernels.arima.layout import Process
+from parity.kernels.arima.stationary import fill_covariance
+from parity.kernels.jit import inlined, step
+from parity.kernels.lanes import Lanes, Rows, each, log
+from parity.kernels.vectors import exceeds, where
+
+PRIOR_VARIANCE = 1e6  # R's kappa; variances are in units of the innovations' variance
+IGNORED_VARIANCE = 1e4
+
+
+class Totals(NamedTuple):
+    """Sums over the observations that count."""
+
+    squares: Lanes
+    log_variances: Lanes
+    used: Lanes
+
+
+@inlined
+def no_totals() -> Totals:
+    return Totals(each(0.0), each(0.0), each(0.0))
+
+
+@step
+def deviance(totals: Totals) -> Lanes:
+    """What R minimises: minus the profile log likelihood of an observation, less a constant."""
+    return 0.5 * (log(totals.squares / totals.used) + totals.log_variances / totals.used)
+
+
+@step
+def reset(process: Process) -> None:
+    """Go back to before the first observation. `column` holds the stationary first column."""
+    size = process.size
+    for index in range(size * size):
+        process.covariance[index] = each(0.0)
+    fill_covariance(process)
+    for index in range(size):
+        process.state[index] = each(0.0)
+    for index in range(process.states, size):
+        process.covariance[index * size + index] = each(PRIOR_VARIANCE)
+
+
+@step
+def run(process: Process, start: int, stop: int, totals: Totals) -> Totals:
+    """Take in these observations. `residuals` gets their errors, scaled to equal variances."""
+    squares, log_variances, used = totals
+    zero, one = each(0.0), each(1.0)
+    known = _known_before(process, start)
+    for time in range(start, stop):
+        value = process.series[time]
+        size = process.size if known < process.lost else process.states
+        variance = _next_variance(process, process.covariance, size)
+        error = value - _observation(process, process.state, 1, process.size)
+        process.residuals[time] = each(error[0] / np.sqrt(variance[0]))
+        if value[0] == value[0]:
+            _observe(process, error, variance, size)
+            counts = exceeds(IGNORED_VARIANCE, variance)
+            squares = squares + where(counts, error * error / variance, zero)
+            log_variances = log_variances + log(where(counts, variance, one))
+            used = used + where(counts, one, zero)
+            known += 1
+        else:
+            _advance_covariance(process, process.covariance)
+            known = 0
+        _advance(process, process.state, 1)
+    return Totals(squares, log_variances, used)
+
+
+@inlined
+def _known_before(process: Process, time: int) -> int:
+    """How many of the values in the state were observed, counting back to the first gap."""
+    known = 0
+    while known < min(time, process.lost):
+        value = process.series[time - known - 1][0]
+        if value != value:
+            break
+        known += 1
+    return known
+
+
+@inlined
+def _observation(process: Process, vector: Rows, stride: int, size: int) -> Lanes:
+    total = vector[0]
+    for index in range(process.states, size):
+        total += process.undifference[index - process.states] * vector[index * stride]
+    return total
+
+
+@step
+def _next_variance(process: Process, covariance: Rows, size: int) -> Lanes:
+    """Also fills `column`. The state past `size` is certain."""
+    for row in range(size):
+        process.column[row] = _observation(process, covariance + row * process.size, 1, size)
+    return _observation(process, process.column, 1, size)
+
+
+@step
+def _observe(process: Process, error: Lanes, variance: Lanes, size: int) -> None:
+    """Correct the state, and take the covariance on to the next observation."""
+    column, covariance, ma, stride = process.column, process.covariance, process.ma, process.size
+    precision = 1.0 / variance
+    for i in range(size):
+        process.state[i] += column[i] * (error * precision)
+    if size > process.states:
+        for i in range(size):
+            share = column[i] * precision
+            for j in range(size):
+                covariance[i * stride + j] -= share * column[j]
+        _advance_covariance(process, covariance)
+        return
+    # The first state is now certain too, so the step only shifts what is left.
+    for i in range(size):
+        for j in range(size):
+            entry = ma[i] * ma[j]
+            if i + 1 < size and j + 1 < size:
+                entry += covariance[(i + 1) * stride + j + 1]
+                entry -= column[i + 1] * precision * column[j + 1]
+            covariance[i * stride + j] = entry
+
+
+@step
+def _advance(process: Process, vector: Rows, stride: int) -> None:
+    """Multiply by the transition matrix."""
+    first, last = vector[0], process.states - 1
+    if process.lost:
+        newest = _observation(process, vector, stride, process.size)
+        for index in range(process.size - 1, process.states, -1):
+            vector[index * stride] = vector[(index - 1) * stride]
+        vector[process.states * stride] = newest
+    for index in range(last):
+        vector[index * stride] = process.ar[index] * first + vector[(index + 1) * stride]
+    vector[last * stride] = process.ar[last] * first
+
+
+@step
+def _advance_covariance(process: Process, covariance: Rows) -> None:
+    size = process.size
+    for index in range(size):
+        _advance(process, covariance + index, size)
+    for index in range(size):
+        _advance(process, covariance + index * size, 1)
+    for i in range(process.states):
+        for j in range(process.states):
+            covariance[i * size + j] += process.ma[i] * process.ma[j]
+
+
+@step
+def forecast_means(process: Process, means: FloatArray) -> None:
+    state = process.forecast_state
+    for index in range(process.size):
+        state[index] = process.state[index]
+    for ahead in range(len(means)):
+        means[ahead] = _observation(process, state, 1, process.size)[0]
+        _advance(process, state, 1)
+
+
+@step
+def forecast_variances(process: Process, variances: FloatArray) -> None:
+    covariance = process.spare_matrix
+    for index in range(process.size * process.size):
+        covariance[index] = process.covariance[index]
+    for ahead in range(len(variances)):
+        variances[ahead] = _next_variance(process, covariance, process.size)[0]
+        _advance_covariance(process, covariance)

@@ -1,0 +1,1 @@
+"""R's `Arima` and `auto.arima`."""
