@@ -15,8 +15,8 @@ import numpy as np
 from parity.kernels.jit import inlined, step
 from parity.kernels.vectors import filled, load, store
 
-BLOCK = 12  # coordinates that move as one vector
-WIDTH = 3 * BLOCK  # the most coordinates
+BLOCK = 8  # coordinates that move as one vector
+WIDTH = 4 * BLOCK  # the most coordinates
 TOLERANCE = 2.0**-26
 MAX_EVALUATIONS = 2000
 INFEASIBLE = 1e35  # stands for a value that is not finite

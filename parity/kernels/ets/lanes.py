@@ -15,7 +15,7 @@ from numba.core import cgutils
 from parity.kernels.vector_type import DOUBLE, INT64, Call, compiles, like_operands
 
 # Three 256-bit registers: enough to hide the latency, and to hold the nine seasonal candidates.
-LANES = 12
+LANES = 8
 
 Lanes: TypeAlias = Any
 
