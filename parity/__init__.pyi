@@ -3,8 +3,12 @@ from . import metrics as metrics
 from . import plots as plots
 from . import r as r
 from . import rcompat as rcompat
+from . import strategies as strategies
 from .check.against_r import check_r as check_r
+from .check.comparison import compare as compare
 from .check.report import Report as Report
+from .check.search import find_mismatch as find_mismatch
+from .check.tables import compare_tables as compare_tables
 from .data.files.series import read_series as read_series
 from .errors import InputError as InputError
 from .errors import ParityError as ParityError

@@ -1,4 +1,5 @@
 from .against_r import check_r as check_r
+from .comparison import compare as compare
 from .findings import DIFFERENT as DIFFERENT
 from .findings import IDENTICAL as IDENTICAL
 from .findings import NOT_CHECKED as NOT_CHECKED
@@ -9,3 +10,5 @@ from .hashes import data_hash as data_hash
 from .judge import judge_labels as judge_labels
 from .judge import judge_numbers as judge_numbers
 from .report import Report as Report
+from .search import find_mismatch as find_mismatch
+from .tables import compare_tables as compare_tables

@@ -32,8 +32,8 @@ def check_r(
     """Compare the data, windows, chosen model, parameters, forecasts and metrics with R's.
 
     For a fit, `h`, `level` and `xreg` say which forecasts, as in `Fit.forecast`. For a backtest of
-    many series, `sample` checks that many, drawn with `seed`, on `n_jobs` R processes. With `nudge`,
-    a series that differs is rerun in R with its last bits changed, to show R's own spread.
+    many series, `sample` checks that many, drawn with `seed`, on `n_jobs` R processes. With
+    `nudge`, a series that differs is rerun in R with its last bits changed, to show R's own spread.
     With neither R nor `recordings`, every verdict is "not checked".
     """
     if recordings is not None and not isinstance(recordings, Recordings):

@@ -31,10 +31,11 @@ def judge_numbers(
     scale: ArrayLike | None = None,
     where: Where = str,
     *,
+    atol: float = 0,
     stage: str = "",
     model: str = "",
 ) -> Finding:
-    """Each element may differ by `tolerance` times `scale`, by default max(1, |right|).
+    """Each element may differ by `tolerance` times `scale`, by default max(1, |right|), or `atol`.
 
     A missing value equals only a missing value, and an infinity only the same infinity.
     """
@@ -46,7 +47,9 @@ def judge_numbers(
     if same.all():
         return replace(blank, compared=len(same), identical=len(same))
     gaps = gaps_between(ours, theirs, np.maximum(1, np.abs(theirs)) if scale is None else scale)
-    failed = gaps > tolerance if tolerance else ~same & (ours != theirs)
+    failed = gaps_between(ours, theirs, 1.0) > atol
+    if tolerance:
+        failed &= gaps > tolerance
     shown = np.flatnonzero(failed if failed.any() else ~same)
     worst = shown[np.argsort(-gaps[shown], kind="stable")[:DIFFERENCES_KEPT]].tolist()
     differences = [

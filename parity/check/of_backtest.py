@@ -54,12 +54,12 @@ class BacktestCheck:
         about["backtest_hash"] = backtest_hash(backtest)
         if sample_note:
             about["sample"] = list(map(str, backtest.panel.ids[self.chosen]))
+        notes = [sample_note, *self._failures(), *self.reference.notes(), *scores.notes]
         return Report(
             f"Check against R. {backtest.describe()}",
             findings,
             out_of_scope=[*self._out_of_scope(), *scores.out_of_scope],
-            notes=[*filter(None, [sample_note]), *self._failures(), *self.reference.notes()]
-            + scores.notes,
+            notes=[*filter(None, notes)],
             about=about,
             scores=scores.r_scores,
         )

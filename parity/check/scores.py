@@ -61,7 +61,7 @@ def unsettled_note(name: str, groups: Sequence[Mapping[str, Any]]) -> list[str]:
 
 @dataclass
 class ScoreCheck:
-    """The scores of a backtest's `chosen` series: overall and by step too, if that is all of them."""
+    """The scores of a backtest's `chosen` series; if that is all, overall and by step too."""
 
     backtest: Backtest
     chosen: IntArray

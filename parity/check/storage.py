@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from parity.check.report import Report
 
 FORMAT_VERSION = 1
+_PARTS = ("title", "headline", "sides", "out_of_scope", "notes", "about", "scores")
 
 
 def dumps(report: "Report") -> str:
@@ -19,7 +20,7 @@ def dumps(report: "Report") -> str:
         for each in report.findings
     ]
     outcome = {"format": FORMAT_VERSION, "ok": report.ok, "verdict": report.verdict}
-    content = outcome | {"headline": report.headline} | vars(report) | {"findings": findings}
+    content = outcome | {name: getattr(report, name) for name in _PARTS} | {"findings": findings}
     return json.dumps(_finite(content), indent=2, allow_nan=False)
 
 
