@@ -16,6 +16,14 @@ source("models/baselines.R")
 
 # Families ----------------------------------------------------------------------------------------
 
+# A family is a list of functions:
+#   fit(fold)            estimates on fold$train
+#   forecast(fit, fold)  gives list(mean, lower, upper) for fold$steps, from the end of fold$known
+#   describe(fit)        gives list(method, params), and what R has of fitted, residuals, loglik,
+#                        aic, aicc, bic and sigma2
+#   load(fold, params)   optional: a fit that has these parameters
+#   apply(fit, fold)     optional: the fit run over fold$known, with nothing estimated
+
 # A file is read only when it is needed, so that an answer depends on no other model's file.
 load_family <- function(name) {
   if (is.null(families[[name]])) source(file.path(REFERENCE_FOLDER, "models", paste0(name, ".R")))
@@ -152,6 +160,10 @@ cut_each <- function(all_series, split = NULL) {
 # The parameters are estimated on `series`, or on `trained_on`, or are the `params` given.
 fit_series <- function(series, model, steps, level = NULL, trained_on = NULL, params = NULL) {
   family <- load_family(model$family)
+  if (!is.null(params) && is.null(family$load)) {
+    stop("R cannot be given the parameters of this model.", call. = FALSE)
+  }
+  if (!is.null(params[["lambda"]])) model$options$lambda_ <- params$lambda
   setting <- start_model(model, steps, level)
   whole <- function(series) {
     n <- length(series$values)
@@ -160,11 +172,23 @@ fit_series <- function(series, model, steps, level = NULL, trained_on = NULL, pa
   fold <- whole(series)
   training <- if (is.null(trained_on)) fold else whole(trained_on)
   fold[c("train", "train_xreg")] <- training[c("train", "train_xreg")]
-  steps_taken <- family
-  steps_taken$fit <- function(fold) family$fit(training)
-  if (!is.null(trained_on)) {
-    steps_taken$describe <- function(fit) family$describe(fit)[c("method", "params")]
-  }
-  run <- fit_and_forecast(steps_taken, function(number) fold, 1)
+  route <- list(
+    fit = function(fold) {
+      if (is.null(params)) return(family$fit(training))
+      family$load(training, vapply(params, as.numeric, 0))
+    },
+    forecast = family$forecast,
+    describe = function(fit) {
+      if (is.null(trained_on)) family$describe(fit) else describe_applied(family, fit, fold)
+    }
+  )
+  run <- fit_and_forecast(route, function(number) fold, 1)
   list(fits = list(run$about), forecasts = run$forecasts)
+}
+
+# The old fit's parameters, and where the family can give them, the new data's fitted values.
+describe_applied <- function(family, fit, fold) {
+  about <- family$describe(fit)[c("method", "params")]
+  if (is.null(family$apply)) return(about)
+  c(about, family$describe(family$apply(fit, fold))[c("fitted", "residuals")])
 }

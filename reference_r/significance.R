@@ -48,8 +48,9 @@ dm_against_naive <- function(rows, forecast) {
   present <- which(!is.na(loss))
   if ((!many && any(diff(present) > 1)) || hardly_varies(loss)) return(NULL)
   loss <- loss[present]
-  # dm.test() wants two errors. With power 1, these two have exactly that difference in loss.
   h <- if (many) 1 else overlap_of(rows)
+  if (h == length(loss)) return(NULL)  # over all lags, the variance is 0 but for rounding
+  # dm.test() wants two errors. With power 1, these two have exactly that difference in loss.
   attempt(diebold_mariano(pmax(loss, 0), pmax(-loss, 0), h = h, power = 1))
 }
 

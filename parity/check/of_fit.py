@@ -90,7 +90,7 @@ class FitCheck:
         question["level"] = level_for_r(self.levels)
         if fit.trained_on is not fit.panel:
             question["trained_on"] = series_for_r(fit.trained_on, with_xreg=True)
-        if self._is_loaded:
+        if self.fit.loaded:
             question["params"] = fit.params.to_dict()
         return question
 
@@ -115,12 +115,8 @@ class FitCheck:
         )
 
     @property
-    def _is_loaded(self) -> bool:
-        return bool(getattr(self.fit, "loaded", False))
-
-    @property
     def _provenance(self) -> str:
-        if self._is_loaded:
+        if self.fit.loaded:
             return "with given parameters, applied to"
         return (
             "fitted to" if self.fit.trained_on is self.fit.panel else "fitted earlier, applied to"

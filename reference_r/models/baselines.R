@@ -16,18 +16,29 @@ baseline_steps <- function(result, rows) {
   )
 }
 
-baseline_description <- function(result, params, sigma2) {
-  list(
-    method = result$method, params = c(params, lambda = as.numeric(result$lambda)),
-    fitted = fitted(result), residuals = residuals(result), sigma2 = sigma2
-  )
+# A fit whose parameters were given still holds the fitted values of the estimated ones.
+as_given <- function(fit) structure(fit, given = TRUE)
+is_given <- function(fit) isTRUE(attr(fit, "given"))
+
+baseline_description <- function(fit, params, sigma2) {
+  about <- list(method = fit$method, params = c(params, lambda = as.numeric(fit$lambda)))
+  if (is_given(fit)) return(about)
+  # With biasadj, one missing residual leaves R without any fitted value.
+  if (!all(is.na(fitted(fit)))) about$fitted <- fitted(fit)
+  c(about, list(residuals = residuals(fit), sigma2 = sigma2))
 }
 
 walk_family <- function(forecaster, ...) {
+  fit_walk <- function(fold) baseline_call(forecaster, fold$train, fold, ...)
   list(
-    fit = function(fold) baseline_call(forecaster, fold$train, fold, ...),
+    fit = fit_walk,
+    load = function(fold, params) {
+      fit <- fit_walk(fold)
+      if (fit$model$par$includedrift) fit$model$par$drift <- params[["drift"]]
+      as_given(fit)
+    },
     forecast = function(fit, fold) {
-      if (!identical(fold$known, fold$train)) {
+      if (is_given(fit) || !identical(fold$known, fold$train)) {
         model <- fit$model
         latest <- match.fun(forecaster)(fold$known, h = 1, lambda = model$lambda)
         model$future <- latest$model$future
@@ -48,7 +59,19 @@ families$snaive <- walk_family("snaive")
 families$drift <- walk_family("rwf", drift = TRUE)
 
 families$mean <- list(
-  fit = function(fold) baseline_call("meanf", fold$train, fold),
+  fit = function(fold) {
+    if (identical(fold$options$lambda_, "auto")) {  # meanf() cannot undo an "auto" itself
+      fold$options$lambda_ <- attr(BoxCox(fold$train, "auto"), "lambda")
+    }
+    baseline_call("meanf", fold$train, fold)
+  },
+  # The data is moved until it has the given mean. Its spread stays.
+  load = function(fold, params) {
+    lambda <- fold$options$lambda_
+    y <- if (is.null(lambda)) fold$train else BoxCox(fold$train, lambda)
+    y <- y - mean(y, na.rm = TRUE) + params[["mean"]]
+    as_given(baseline_call("meanf", if (is.null(lambda)) y else InvBoxCox(y, lambda), fold))
+  },
   forecast = function(fit, fold) baseline_steps(fit, fold$steps),
   describe = function(fit) {
     sigma <- c(fit$model[["sigma"]], fit$model[["sd"]])  # forecast 9 and forecast 8
@@ -60,6 +83,11 @@ families$linear_trend <- list(
   fit = function(fold) {
     y <- fold$train
     tslm(y ~ trend, lambda = fold$options$lambda_, biasadj = isTRUE(fold$options$biasadj))
+  },
+  load = function(fold, params) {
+    fit <- families$linear_trend$fit(fold)
+    fit$coefficients[] <- params[names(fit$coefficients)]
+    as_given(fit)
   },
   forecast = function(fit, fold) {
     times <- data.frame(trend = length(fold$known) + fold$steps)
