@@ -16,10 +16,14 @@ from .errors import ParityWarning as ParityWarning
 from .errors import RUnavailableError as RUnavailableError
 from .evaluate.ahead import forecast as forecast
 from .evaluate.backtest import backtest as backtest
+from .evaluate.leak_report import LeakReport as LeakReport
+from .evaluate.leaks import find_leaks as find_leaks
 from .evaluate.result import Backtest as Backtest
 from .evaluate.selection import Select as Select
 from .evaluate.selection import Selection as Selection
 from .evaluate.selection import select as select
+from .excel.audit import write_excel as write_excel
+from .excel.verify import verify_workbook as verify_workbook
 from .metrics.costs import AsymmetricCost as AsymmetricCost
 from .metrics.costs import Payoff as Payoff
 from .metrics.costs import Trading as Trading

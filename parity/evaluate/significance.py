@@ -29,6 +29,17 @@ WORSE_UNTESTED = "no better, and it cannot be tested"
 SAME = "the same as the benchmark"
 UNDEFINED = "cannot be compared with the benchmark"
 
+NONE_COMPARABLE = "No model can be compared with {benchmark}."
+NONE_BETTER = "No model beats {benchmark}."
+ONE_BEATS = (
+    "{best} beats {benchmark}: its errors are {margin} smaller, which is unlikely to be luck."
+)
+ONE_CLOSEST = (
+    "No model is shown to beat {benchmark}. {best} comes closest: its errors are {margin} smaller."
+)
+DEFAULT_BENCHMARK = f"the {NAIVE} forecast"
+RATIO_DECIMALS = 10  # a RelMAE that differs by less is a tie, in a spreadsheet too
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -137,13 +148,14 @@ def verdict(board: Scoreboard, benchmark: str | None, alpha: float, power: float
     ]
     columns = {"RelMAE": ratios, "DM": statistics, "p": pvalues, "p_adjusted": adjusted}
     table = NotedFrame(columns | {"verdict": words}, pd.Index(names, name="model"))
-    headline = _headline(table, benchmark or f"the {NAIVE} forecast")
+    headline = _headline(table, benchmark or DEFAULT_BENCHMARK)
     return table.explained(reasons, before=[headline, *notes])
 
 
 def _in_words(ratio: float, statistic: float, significant: bool) -> str:
     if np.isnan(ratio):
         return UNDEFINED
+    ratio = round(ratio, RATIO_DECIMALS)
     if np.isnan(statistic):
         return BETTER_UNTESTED if ratio < 1 else WORSE_UNTESTED
     if not significant:
@@ -154,14 +166,11 @@ def _in_words(ratio: float, statistic: float, significant: bool) -> str:
 
 
 def _headline(table: pd.DataFrame, benchmark: str) -> str:
-    if table["RelMAE"].isna().all():
-        return f"No model can be compared with {benchmark}."
-    winners = table[table["verdict"] == BEATS]
-    ratios = (winners if len(winners) else table)["RelMAE"]
-    best, ratio = ratios.idxmin(), float(ratios.min())
-    if ratio >= 1:
-        return f"No model beats {benchmark}."
-    margin = f"its errors are {1 - ratio:.1%} smaller"
-    if len(winners):
-        return f"{best} beats {benchmark}: {margin}, which is unlikely to be luck."
-    return f"No model is shown to beat {benchmark}. {best} comes closest: {margin}."
+    ratios = table["RelMAE"].round(RATIO_DECIMALS)
+    if ratios.isna().all():
+        return NONE_COMPARABLE.format(benchmark=benchmark)
+    winners = ratios[table["verdict"] == BEATS]
+    contenders = winners if len(winners) else ratios
+    best, ratio = contenders.idxmin(), float(contenders.min())
+    wording = NONE_BETTER if ratio >= 1 else ONE_BEATS if len(winners) else ONE_CLOSEST
+    return wording.format(best=best, benchmark=benchmark, margin=f"{1 - ratio:.1%}")

@@ -54,10 +54,7 @@ def _missed_where_zero(divisor: Expression, name: str) -> Expression:
 
 
 NOTHING_SCORED = Caveat(rows_scored.equals(0), "undefined: no row has an actual and a forecast")
-NEEDS_ORIGIN = on_every_row(
-    (actual - origin_value).named("Actual change"),
-    "needs the history, for the value at each origin",
-)
+NEEDS_ORIGIN = on_every_row(origin_value, "needs the history, for the value at each origin")
 _NEEDS_BENCHMARK = on_every_row(benchmark_error, "needs the history, for the benchmark's forecast")
 _zero_actuals = _missed_where_zero(actual, "Missed a zero actual")
 _ALL_ZERO = Caveat(count(relative_error).equals(0), "undefined: every actual is 0")
@@ -105,8 +102,7 @@ def _scaled_metrics() -> list[Metric]:
     def caveats(divisor: Expression, term: Expression) -> tuple[Caveat, ...]:
         return (
             on_every_row(
-                (divisor + 0 * error).named(f"{divisor_names[divisor]} in use"),
-                "needs a history longer than the seasonal period before each origin",
+                divisor, "needs a history longer than the seasonal period before each origin"
             ),
             Caveat(
                 _missed_where_zero(scale, "Missed with a zero scale"),
@@ -115,7 +111,6 @@ def _scaled_metrics() -> list[Metric]:
             Caveat(count(term).equals(0), "undefined: no change in training and no error"),
         )
 
-    divisor_names: dict[Expression, str] = {scale: "Scale", squared_scale: "Squared scale"}
     scaled = (absolute_error / scale).named("Scaled error")
     squared = (squared_error / squared_scale).named("Scaled squared error")
     benchmark_size = abs(benchmark_error).named("Benchmark absolute error")

@@ -62,7 +62,8 @@ def accuracy(
     history = np.empty(0) if train is None else as_vector("train", train)
     span = np.array([[0], [len(history)], [whole_number("period", period)]])
     scale, squared_scale = window_scales(history, *span)[:2, 0]
-    columns |= {"scale": np.full(size, scale), "squared_scale": np.full(size, squared_scale)}
+    columns |= {"scale": np.where(unscored, np.nan, scale)}
+    columns |= {"squared_scale": np.where(unscored, np.nan, squared_scale)}
 
     groups = Groups.single(size)
     evaluator = Evaluator(columns.__getitem__, groups, groups.codes, lambda: np.arange(size) - 1)
