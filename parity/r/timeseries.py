@@ -7,11 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from parity.data.options import real_number
+from parity.data.validate import as_panel
 from parity.errors import InputError
 
 Tsp: TypeAlias = tuple[float, float, float]
 
-_FREQUENCIES = {"Y": 1, "Q": 4, "M": 12, "W": 52, "D": 7, "B": 5, "h": 24}
+_PARTS_OF_A_YEAR = ("yearly", "half-yearly", "quarterly", "monthly")
 _CALENDAR_UNITS = {1.0: "Y", 4.0: "Q", 12.0: "M"}
 _EPOCH_YEAR = 1970
 _TS_EPS = 1e-5  # R's own tolerance for times
@@ -68,22 +69,19 @@ def _remembered_tsp(table: "pd.Series[Any] | pd.DataFrame") -> Tsp | None:
 
 
 def _calendar_tsp(index: "pd.Index[Any]") -> Tsp | None:
-    if isinstance(index, pd.DatetimeIndex):
-        spacing = index.freqstr or index.inferred_freq or ""
-    elif isinstance(index, pd.PeriodIndex) and (np.diff(index.asi8) == 1).all():
-        spacing = index.freqstr
-    else:
+    """R gets the period that parity's own models would take from these labels."""
+    if not isinstance(index, pd.DatetimeIndex | pd.PeriodIndex):
         return None
-    unit = spacing.partition("-")[0]
-    unit = unit.removeprefix("B")[0] if unit[-1:] in ("S", "E") else unit  # MS, BME, QE, YS
-    if unit not in _FREQUENCIES:
+    try:
+        panel = as_panel(pd.Series(0.0, index))
+    except InputError:
         return None
-    frequency = _FREQUENCIES[unit]
-    if frequency not in _CALENDAR_UNITS:
-        return _tsp(1.0, len(index), frequency)
-    first = index[0]
-    within_year = {"Y": 1, "Q": first.quarter, "M": first.month}[unit]
-    return _tsp(first.year + (within_year - 1) / frequency, len(index), frequency)
+    if panel.calendars is None or not index.is_monotonic_increasing:
+        return None
+    frequency, first = int(panel.periods[0]), index[0]
+    if panel.calendars.name(0) not in _PARTS_OF_A_YEAR:
+        return _tsp(1, len(index), frequency)
+    return _tsp(first.year + (first.month - 1) * frequency // 12 / frequency, len(index), frequency)
 
 
 def _tsp(start: float, length: int, frequency: float) -> Tsp:
