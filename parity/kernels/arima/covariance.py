@@ -3,10 +3,10 @@
 import numpy as np
 
 from parity.arrays import FloatArray
+from parity.kernels.arima.lanes import each, lanes
 from parity.kernels.arima.objective import constrain_ar
 from parity.kernels.arima.optimiser import DIFFERENCE_STEP, Problem
 from parity.kernels.jit import step
-from parity.kernels.lanes import each, lanes
 
 EPSILON = 2.0**-52
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from parity.arrays import FloatArray, IntArray
 from parity.kernels.arima.covariance import carry_through_transform, invert
+from parity.kernels.arima.lanes import each
 from parity.kernels.arima.layout import Orders, Process, lay_out
 from parity.kernels.arima.objective import (
     CONDITIONAL,
@@ -19,7 +20,6 @@ from parity.kernels.arima.optimiser import NOT_FINITE, Problem, hessian_here, mi
 from parity.kernels.arima.polynomials import make_invertible, roots_exceed, unconstrain
 from parity.kernels.bfgs import CONVERGED, OUT_OF_ITERATIONS, Search, minimum, new_search
 from parity.kernels.jit import kernel, step
-from parity.kernels.lanes import each
 
 # Outcomes, beside the optimiser's CONVERGED, OUT_OF_ITERATIONS and NOT_FINITE.
 NOT_STATIONARY = 5

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from parity.arrays import FloatArray
+from parity.kernels.arima.lanes import Lanes, Rows, each, log
 from parity.kernels.arima.layout import Process
 from parity.kernels.arima.stationary import fill_covariance
 from parity.kernels.jit import inlined, step
-from parity.kernels.lanes import Lanes, Rows, each, log
 from parity.kernels.vectors import exceeds, where
 
 PRIOR_VARIANCE = 1e6  # R's kappa; variances are in units of the innovations' variance

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from parity.arrays import FloatArray
+from parity.kernels.arima.lanes import Rows, each, memory_for, rows_in
 from parity.kernels.jit import step
-from parity.kernels.lanes import Rows, each, memory_for, rows_in
 
 _VECTORS = 13
 

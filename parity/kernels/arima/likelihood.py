@@ -13,10 +13,10 @@ import math
 
 from parity.arrays import IntArray
 from parity.kernels.arima.kalman import IGNORED_VARIANCE, PRIOR_VARIANCE, Totals
+from parity.kernels.arima.lanes import ALL_LANES, Lanes, each, log
 from parity.kernels.arima.layout import Process
 from parity.kernels.arima.polynomials import divide_by_ar
 from parity.kernels.jit import inlined, step
-from parity.kernels.lanes import ALL_LANES, Lanes, each, log
 from parity.kernels.vectors import exceeds, where
 
 SETTLED = 1e-18  # a squared change of this size no longer moves a variance, which is at least 1
@@ -52,7 +52,7 @@ def conditional_squares(
 @step
 def exact_totals(process: Process) -> Totals:
     """For a series with no gaps, after `fill_first_column` has found it safe."""
-    for index in range(process.states + 1):
+    for index in range(process.size + 1):
         process.state[index] = each(0.0)
         process.change[index] = process.column[index + 1] + process.ar[index] * process.column[0]
     left_out = _first_block(process, False)

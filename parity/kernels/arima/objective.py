@@ -6,12 +6,12 @@ import numpy as np
 
 from parity.arrays import FloatArray, IntArray
 from parity.kernels.arima.kalman import IGNORED_VARIANCE, deviance, no_totals, reset, run
+from parity.kernels.arima.lanes import ALL_LANES, Lanes, each
 from parity.kernels.arima.layout import Process
 from parity.kernels.arima.likelihood import conditional_squares, exact_totals
 from parity.kernels.arima.polynomials import constrain, multiply_out
 from parity.kernels.arima.stationary import fill_first_column
 from parity.kernels.jit import step
-from parity.kernels.lanes import ALL_LANES, Lanes, each
 from parity.kernels.vectors import exceeds
 
 CONDITIONAL, EXACT, EXACT_TRANSFORMED = 0, 1, 2

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from parity.arrays import FloatArray, IntArray
+from parity.kernels.arima.lanes import WIDTH, Lanes, each, lanes
 from parity.kernels.arima.layout import Process
 from parity.kernels.arima.objective import Sample, evaluate
 from parity.kernels.bfgs import (
@@ -18,8 +19,7 @@ from parity.kernels.bfgs import (
     take_value,
     trial,
 )
-from parity.kernels.jit import inlined, step
-from parity.kernels.lanes import WIDTH, Lanes, each, lanes
+from parity.kernels.jit import step
 
 DIFFERENCE_STEP = 1e-3
 RELATIVE_TOLERANCE = 2.0**-26

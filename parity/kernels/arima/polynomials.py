@@ -7,9 +7,9 @@ import math
 
 import numpy as np
 
+from parity.kernels.arima.lanes import Lanes, Rows, each, tanh
 from parity.kernels.arima.layout import Process
 from parity.kernels.jit import inlined, step
-from parity.kernels.lanes import Lanes, Rows, each, tanh
 
 ROOT_ITERATIONS = 200
 ROOT_TOLERANCE = 1e-28  # of the squared steps; the iteration converges quadratically

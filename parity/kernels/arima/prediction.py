@@ -11,13 +11,13 @@ from parity.kernels.arima.kalman import (
     reset,
     run,
 )
+from parity.kernels.arima.lanes import each
 from parity.kernels.arima.layout import Orders, lay_out
 from parity.kernels.arima.likelihood import conditional_squares
 from parity.kernels.arima.objective import sample_of, subtract_regression
 from parity.kernels.arima.polynomials import multiply_out
 from parity.kernels.arima.stationary import fill_first_column
 from parity.kernels.jit import kernel
-from parity.kernels.lanes import each
 
 FILTERED = -1
 

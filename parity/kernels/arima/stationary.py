@@ -4,10 +4,10 @@ The autocovariances come from Tunnicliffe Wilson's (1979) recursion, whose cost 
 order. The state's first entry is the observation, as in Gardner, Harvey and Phillips (1980).
 """
 
+from parity.kernels.arima.lanes import ALL_LANES, Rows, each
 from parity.kernels.arima.layout import Process
 from parity.kernels.arima.polynomials import divide_by_ar, fold, raise_order
 from parity.kernels.jit import step
-from parity.kernels.lanes import ALL_LANES, Rows, each
 from parity.kernels.vectors import exceeds
 
 
@@ -23,7 +23,7 @@ def fill_first_column(process: Process) -> bool:
     )
     weights, autocovariances = process.first_spare, process.second_spare
     divide_by_ar(process, ma, weights, q + 1)
-    for lag in range(process.states + 1):
+    for lag in range(process.size + 2):
         total = each(0.0)
         for index in range(lag, q + 1):
             total += ma[index] * weights[index - lag]
