@@ -26,7 +26,8 @@ source("models/baselines.R")
 
 # A file is read only when it is needed, so that an answer depends on no other model's file.
 load_family <- function(name) {
-  if (is.null(families[[name]])) source(file.path(REFERENCE_FOLDER, "models", paste0(name, ".R")))
+  file <- paste0(if (name %in% c("ses", "holt", "hw")) "ets" else name, ".R")
+  if (is.null(families[[name]])) source(file.path(REFERENCE_FOLDER, "models", file))
   families[[name]]
 }
 

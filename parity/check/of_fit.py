@@ -25,9 +25,26 @@ from parity.check.report import Report
 from parity.check.results import DATA, FAILED, METRICS, STATISTICS, Case, FitResult, Results
 from parity.check.scores import judge_scores, unsettled_note
 from parity.check.tolerances import CLOSED_FORM, tolerance_of
+from parity.data.panel import Panel
 from parity.data.validate import future_regressors
 from parity.errors import InputError, RUnavailableError
+from parity.models.base import Model
 from parity.models.fit import Fit
+
+
+def fit_question(
+    model: Model, panel: Panel, steps: IntArray, levels: FloatArray, xreg: Any = None
+) -> dict[str, Any]:
+    """The arguments of R's fit_series."""
+    series = series_for_r(panel, with_xreg=True)
+    if (ahead := future_regressors(panel, xreg, int(steps[-1]))) is not None:
+        series["xreg"] = np.vstack([series["xreg"], ahead[0]])
+    return {
+        "series": series,
+        "model": model_for_r(model),
+        "steps": steps,
+        "level": level_for_r(levels),
+    }
 
 
 @dataclass(eq=False)
@@ -81,13 +98,8 @@ class FitCheck:
 
     @cached_property
     def question(self) -> dict[str, Any]:
-        """The arguments of R's fit_series."""
         fit = self.fit
-        series = series_for_r(fit.panel, with_xreg=True)
-        if (ahead := future_regressors(fit.panel, self.xreg, int(self.steps[-1]))) is not None:
-            series["xreg"] = np.vstack([series["xreg"], ahead[0]])
-        question = {"series": series, "model": model_for_r(fit.model), "steps": self.steps}
-        question["level"] = level_for_r(self.levels)
+        question = fit_question(fit.model, fit.panel, self.steps, self.levels, self.xreg)
         if fit.trained_on is not fit.panel:
             question["trained_on"] = series_for_r(fit.trained_on, with_xreg=True)
         if self.fit.loaded:

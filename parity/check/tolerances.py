@@ -14,6 +14,9 @@ EVERY_BIT = 0.0  # a network turns a last bit into another forecast, so nothing 
 
 _BY_FAMILY = {
     "ets": NELDER_MEAD,
+    "ses": NELDER_MEAD,
+    "holt": NELDER_MEAD,
+    "hw": NELDER_MEAD,
     "theta": NELDER_MEAD,
     "stl_forecast": NELDER_MEAD,
     "arima": LIKELIHOOD,
