@@ -62,56 +62,53 @@ def begin(search: Search, dimension: int) -> None:
 @step
 def tell(search: Search, value: float) -> None:
     """Take the value at `trial`, and put the next point there: at FINISHED, the answer."""
-    stage, worst = search.stage, search.worst
+    stage = search.stage
     search.evaluations += 1
     if not math.isfinite(value):
-        if stage == START:
-            search.stage = FAILED
-            return
-        value = INFEASIBLE
+        value, stage = INFEASIBLE, FAILED if stage == START else stage
 
     if stage == START:
         _surround_start(search, value)
+        stage = VERTEX
     elif stage == VERTEX:
         search.values[search.pending] = value
-    else:
-        improves = value < search.values[worst]
-        if improves:
-            _replace_worst(search, value)
-        if stage == REFLECTION:
-            search.reflection_failed = not improves
-            # Even an accepted reflection is followed by a second trial along the same line.
-            expands = value < search.values[search.best]
-            search.stage = EXPANSION if expands else CONTRACTION
-            _try_on_line(search, 2.0 if expands else 0.5)
-            return
-        search.pending = search.dimension
-        if stage == CONTRACTION and search.reflection_failed and not improves:
-            if not _shrink(search):
-                _finish(search)
-                return
-            search.pending = -1
-    _carry_on(search)
+    elif stage != FAILED:
+        stage = _after_move(search, value)
+        if stage == VERTEX and not _shrink(search):
+            stage = FINISHED
+
+    if stage == VERTEX:
+        search.pending += 2 if search.pending + 1 == search.best else 1
+        if search.pending > search.dimension:
+            stage = REFLECTION
+    if stage == REFLECTION and _rank(search) <= search.values[search.best] + search.tolerance:
+        stage = FINISHED
+
+    search.stage = stage
+    if stage == REFLECTION:
+        _find_centroid(search)
+    if REFLECTION <= stage <= CONTRACTION:
+        _try_on_line(search, -1.0 if stage == REFLECTION else 2.0 if stage == EXPANSION else 0.5)
+    elif stage != FAILED:
+        # The answer is the best vertex of the last ranking, even if a later trial beat it.
+        _show(search, search.pending if stage == VERTEX else search.best)
 
 
 @inlined
-def _carry_on(search: Search) -> None:
-    """Ask for the next vertex that lacks a value. With none left, reflect the worst or stop."""
-    if search.stage != VERTEX and search.evaluations > MAX_EVALUATIONS:
-        _finish(search)
-        return
-    search.pending += 2 if search.pending + 1 == search.best else 1
-    if search.pending <= search.dimension:
-        search.stage = VERTEX
-        _show(search, search.pending)
-        return
-    _rank(search)
-    if search.values[search.worst] <= search.values[search.best] + search.tolerance:
-        _finish(search)
-    else:
-        search.stage = REFLECTION
-        _find_centroid(search)
-        _try_on_line(search, -1.0)
+def _after_move(search: Search, value: float) -> int:
+    """Keep the trial if it beats the worst vertex. The next stage is VERTEX for a shrink."""
+    improves = value < search.values[search.worst]
+    if improves:
+        search.values[search.worst] = value
+        for at in range(0, search.dimension, BLOCK):
+            store(search.vertices, search.worst * WIDTH + at, load(search.trial, at, BLOCK))
+    if search.stage == REFLECTION:
+        search.reflection_failed = not improves
+        # Even an accepted reflection is followed by a second trial along the same line.
+        return EXPANSION if value < search.values[search.best] else CONTRACTION
+    if search.evaluations > MAX_EVALUATIONS:
+        return FINISHED
+    return VERTEX if search.reflection_failed and not improves else REFLECTION
 
 
 @inlined
@@ -119,7 +116,8 @@ def _surround_start(search: Search, value: float) -> None:
     """The first simplex adds one common step to each coordinate in turn."""
     stride = 0.0
     for coordinate in range(search.dimension):
-        stride = max(stride, FIRST_STEP * abs(search.trial[coordinate]))
+        own = FIRST_STEP * abs(search.trial[coordinate])
+        stride = own if own > stride else stride
     if stride == 0.0:
         stride = FIRST_STEP
     search.extent = 0.0
@@ -135,8 +133,8 @@ def _surround_start(search: Search, value: float) -> None:
 
 
 @inlined
-def _rank(search: Search) -> None:
-    """On a tie the best vertex keeps its place, and the first one found is the worst."""
+def _rank(search: Search) -> float:
+    """The worst value. On a tie the best keeps its place, and the first found is the worst."""
     best = worst = search.best
     lowest = highest = search.values[best]
     for vertex in range(search.dimension + 1):
@@ -146,6 +144,7 @@ def _rank(search: Search) -> None:
         if value > highest:
             worst, highest = vertex, value
     search.best, search.worst = best, worst
+    return float(highest)
 
 
 @inlined
@@ -168,13 +167,6 @@ def _try_on_line(search: Search, reach: float) -> None:
 
 
 @inlined
-def _replace_worst(search: Search, value: float) -> None:
-    search.values[search.worst] = value
-    for at in range(0, search.dimension, BLOCK):
-        store(search.vertices, search.worst * WIDTH + at, load(search.trial, at, BLOCK))
-
-
-@inlined
 def _shrink(search: Search) -> bool:
     """Move every vertex halfway to the best. False if rounding left the simplex no smaller."""
     extent, previous = 0.0, search.extent
@@ -184,7 +176,7 @@ def _shrink(search: Search) -> bool:
             moved = 0.5 * (search.vertices[vertex, coordinate] - anchor) + anchor
             search.vertices[vertex, coordinate] = moved
             extent += abs(moved - anchor)
-    search.extent = extent
+    search.extent, search.pending = extent, -1
     return bool(extent < previous)
 
 
@@ -192,10 +184,3 @@ def _shrink(search: Search) -> bool:
 def _show(search: Search, vertex: int) -> None:
     for at in range(0, search.dimension, BLOCK):
         store(search.trial, at, load(search.vertices, vertex * WIDTH + at, BLOCK))
-
-
-@inlined
-def _finish(search: Search) -> None:
-    """The answer is the best vertex of the last ranking, even if a later trial beat it."""
-    search.stage = FINISHED
-    _show(search, search.best)

@@ -12,6 +12,7 @@ from parity.arrays import FloatArray, IntArray
 from parity.kernels.ets.lanes import LANES
 from parity.kernels.ets.loss import PACK, Pack, loss_of, run_pack
 from parity.kernels.ets.record import (
+    INNOVATION_SIZE,
     MAX_PERIOD,
     MEAN_SQUARE,
     MEAN_SQUARE_AHEAD,
@@ -28,19 +29,24 @@ IDLE = -1
 SHORTEST_CYCLE = 4
 
 
-def estimate(
-    values: FloatArray, records: Records, order: IntArray, period: int, lookahead: int | None
-) -> None:
+def estimate(values: FloatArray, records: Records, order: IntArray, nmse: int) -> None:
     """Move the records in `order` from their start to their estimates. A failure has level NaN.
 
-    They share one criterion, and have this period or none. `lookahead` is for "amse" alone.
+    They share one criterion, and those with a season share its period.
     """
     packs = np.zeros(1, PACK)
-    packs["cycle"] = period * math.ceil(SHORTEST_CYCLE / period)
+    pack, period = packs[0], records["period"].max()
+    pack.criterion = records["criterion"][0]
+    pack.lookahead = nmse if pack.criterion == MEAN_SQUARE_AHEAD else 1
+    pack.cycle = period * math.ceil(SHORTEST_CYCLE / period)
     actuals = np.full(((records["stop"] - records["start"]).max(), LANES), np.nan)
     searches, tenants = np.empty(LANES, SEARCH), np.full(LANES, IDLE)
-    scratch = np.empty(MAX_PERIOD + 2)
-    _run_searches(values, records, order, lookahead, packs, actuals, searches, tenants, scratch)
+    # What an argument of None stands for is not compiled.
+    rare = pack.criterion in (MEAN_SQUARE_AHEAD, INNOVATION_SIZE) or records["compounds"].any()
+    roots = np.empty(MAX_PERIOD + 2) if period > 1 else None
+    _run_searches(
+        values, records, order, packs, actuals, searches, tenants, roots, bool(rare) or None
+    )
 
 
 @kernel
@@ -48,19 +54,19 @@ def _run_searches(
     values: FloatArray,
     records: Records,
     order: IntArray,
-    lookahead: int | None,
     packs: Records,
     actuals: FloatArray,
     searches: Records,
     tenants: IntArray,
-    scratch: FloatArray,
+    roots: FloatArray | None,
+    rare: bool | None,
 ) -> None:
     pack, taken = packs[0], 0
     while True:
         tenants_changed = False
         for lane in range(LANES):
             search = searches[lane]
-            loss = math.inf if tenants[lane] == IDLE else loss_of(pack, lane, lookahead)
+            loss = math.inf if tenants[lane] == IDLE else loss_of(pack, lane)
             # Go on until the lane holds a point that is worth a run, or no record is left.
             while tenants[lane] != IDLE or taken < len(order):
                 if tenants[lane] == IDLE:
@@ -75,14 +81,14 @@ def _run_searches(
                         record.level = math.nan
                     tenants[lane], tenants_changed = IDLE, True
                     _vacate(pack, actuals, lane)
-                elif has_valid_seasons and is_allowed(record, scratch):
+                elif has_valid_seasons and is_allowed(record, roots):
                     _place(record, pack, lane)
                     break
         if tenants_changed:
             _take_stock(pack)
         if pack.longest == 0:
             return
-        run_pack(pack, actuals, lookahead)
+        run_pack(pack, actuals, rare)
 
 
 @inlined
@@ -93,7 +99,6 @@ def _move_in(
     for time in range(record.stop - record.start):
         actuals[time, lane] = values[record.start + time]
     takes_response = record.criterion == MEAN_SQUARE or record.criterion == MEAN_SQUARE_AHEAD
-    pack.criterion = record.criterion
     pack.length[lane] = record.stop - record.start
     pack.relative[lane] = 0.0 if takes_response else record.relative
     pack.compounds[lane], pack.scales[lane] = record.compounds, record.scales
@@ -153,7 +158,7 @@ def _take_stock(pack: Pack) -> None:
     """Note what the lanes need between them, so that a run can skip the rest."""
     longest = compounds = ratios = 0.0
     for lane in range(LANES):
-        longest = max(longest, pack.length[lane])
+        longest = pack.length[lane] if pack.length[lane] > longest else longest
         compounds += pack.compounds[lane]
         ratios += pack.relative[lane] + pack.scales[lane]
     pack.longest, pack.any_compound, pack.any_ratio = int(longest), compounds > 0.0, ratios > 0.0

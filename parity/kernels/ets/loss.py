@@ -45,6 +45,7 @@ PACK = np.dtype(
             ("exponent", float, LANES),  # times two to this
             # What the lanes share.
             ("criterion", np.int64),
+            ("lookahead", np.int64),  # the steps ahead that the criterion averages
             ("cycle", np.int64),  # a multiple of every lane's period
             ("longest", np.int64),
             ("any_compound", np.bool_),
@@ -56,36 +57,38 @@ PACK = np.dtype(
 
 
 @step
-def run_pack(pack: Pack, actuals: FloatArray, lookahead: int | None) -> None:
-    """Run every lane over its column of `actuals`, which is NaN past the lane's length."""
+def run_pack(pack: Pack, actuals: FloatArray, rare: bool | None) -> None:
+    """Run every lane over its column of `actuals`, which is NaN past the lane's length.
+
+    `rare` is None unless a trend compounds or the criterion is "amse" or "mae". Leaving those out
+    of the compiled loop keeps its states in registers.
+    """
     weights = (
         load(pack.weights, ALPHA * LANES, LANES),
         load(pack.weights, BETA * LANES, LANES),
         load(pack.weights, GAMMA * LANES, LANES),
         load(pack.weights, PHI * LANES, LANES),
     )
-    any_compound, any_ratio, cycle = pack.any_compound, pack.any_ratio, pack.cycle
-    form = (load(pack.compounds, 0, LANES), load(pack.scales, 0, LANES), any_compound, any_ratio)
-    level, trend, length = (
-        load(pack.level, 0, LANES),
-        load(pack.trend, 0, LANES),
-        load(pack.length, 0, LANES),
-    )
-    takes_relative, takes_size = load(pack.relative, 0, LANES), pack.criterion == INNOVATION_SIZE
+    form = (load(pack.compounds, 0, LANES), load(pack.scales, 0, LANES))
+    level, trend = load(pack.level, 0, LANES), load(pack.trend, 0, LANES)
+    length, takes_relative = load(pack.length, 0, LANES), load(pack.relative, 0, LANES)
     misses = exponent = filled(0.0, LANES)
-    fraction, defined, slot = filled(1.0, LANES), length, 0
-    if lookahead is not None:
-        for ahead in range(lookahead):
+    fraction, defined = filled(1.0, LANES), length
+    any_ratio, any_compound, cycle, slot = pack.any_ratio, rare, pack.cycle, 0
+    if rare is not None:
+        any_compound = pack.any_compound
+        for ahead in range(pack.lookahead):
             store(pack.misses, ahead * LANES, misses)
 
     for time in range(pack.longest):
-        if lookahead is not None:
-            _add_later_misses(pack, actuals, time, level, trend, lookahead)
-        actual, state = (
-            load(actuals, time * LANES, LANES),
-            (level, trend, load(pack.seasons, slot * LANES, LANES)),
+        if rare is not None:
+            _add_later_misses(pack, actuals, time, level, trend)
+        actual = load(actuals, time * LANES, LANES)
+        state = (level, trend, load(pack.seasons, slot * LANES, LANES))
+        fitted, miss, relative, state = advance(
+            actual, state, weights, form, any_ratio, any_compound
         )
-        fitted, miss, relative, (level, trend, season) = advance(actual, state, weights, form)
+        level, trend, season = state
         store(pack.seasons, slot * LANES, season)
         slot = slot + 1 if slot + 1 < cycle else 0
         if any_ratio:
@@ -93,10 +96,15 @@ def run_pack(pack: Pack, actuals: FloatArray, lookahead: int | None) -> None:
             # One logarithm of a running product replaces a logarithm for each value.
             fraction, grown = split_exponent(fraction * if_positive(length - time, fitted, 1.0))
             exponent = exponent + grown
-        if any_compound:
-            miss = if_number(fitted, miss, 0.0)
-            defined = if_number(fitted, defined, if_positive(defined - time, time, defined))
-        misses = misses + (if_positive(miss, miss, 0.0 - miss) if takes_size else miss * miss)
+        size = miss * miss
+        if rare is not None:
+            if pack.criterion == INNOVATION_SIZE:
+                size = if_positive(miss, miss, 0.0 - miss)
+            if any_compound:
+                size = if_positive(form[0], if_number(fitted, size, 0.0), size)
+                broke_at = if_positive(form[0] * (defined - time), time, defined)
+                defined = if_number(fitted, defined, broke_at)
+        misses = misses + size
 
     store(pack.misses, 0, misses)
     store(pack.defined, 0, defined)
@@ -106,11 +114,11 @@ def run_pack(pack: Pack, actuals: FloatArray, lookahead: int | None) -> None:
 
 @inlined
 def _add_later_misses(
-    pack: Pack, actuals: FloatArray, time: int, level: Lanes, trend: Lanes, lookahead: int
+    pack: Pack, actuals: FloatArray, time: int, level: Lanes, trend: Lanes
 ) -> None:
     """Add the squared errors of the forecasts from here, for steps 2 to `lookahead`."""
     reach = increment = phi = load(pack.weights, PHI * LANES, LANES)
-    for ahead in range(1, min(lookahead, pack.longest - time)):
+    for ahead in range(1, min(pack.lookahead, pack.longest - time)):
         # R's sum for a damped trend is phi + phi + phi^2 + ... here.
         reach, increment = reach + increment, increment * phi
         _, base = carry(level, trend, reach, load(pack.compounds, 0, LANES), pack.any_compound)
@@ -123,7 +131,7 @@ def _add_later_misses(
 
 
 @inlined
-def loss_of(pack: Pack, lane: int, lookahead: int | None) -> float:
+def loss_of(pack: Pack, lane: int) -> float:
     """A lane's criterion after `run_pack`."""
     length, defined, misses = pack.length[lane], pack.defined[lane], pack.misses[0, lane]
     if pack.criterion == LIKELIHOOD:
@@ -138,9 +146,9 @@ def loss_of(pack: Pack, lane: int, lookahead: int | None) -> float:
     if pack.criterion >= INNOVATION_SQUARE:
         return float(misses / length) if defined == length else math.inf
     # R's mean squares cover only the steps before a growth rate turns negative.
-    loss = misses / max(defined, 1.0)
-    if lookahead is not None:
-        for ahead in range(1, lookahead):
-            loss += pack.misses[ahead, lane] / max(min(defined, length - ahead), 1.0)
-        loss /= lookahead
-    return loss
+    loss = 0.0
+    for ahead in range(pack.lookahead if defined else 0):
+        count = length - ahead
+        if count > 0:
+            loss += pack.misses[ahead, lane] / (count if count < defined else defined)
+    return float(loss / pack.lookahead)

@@ -15,12 +15,12 @@ FITTED, LEVEL, TREND, SEASON = range(4)  # the columns of a path
 
 @inlined
 def carry(
-    level: Lanes, trend: Lanes, reach: Lanes, compounds: Lanes, any_compound: bool
+    level: Lanes, trend: Lanes, reach: Lanes, compounds: Lanes, any_compound: bool | None
 ) -> tuple[Lanes, Lanes]:
     """The trend over `reach` steps, and the level that it leads to. Negative growth gives NaN."""
     carried = reach * trend
     base = level + carried
-    if any_compound:
+    if any_compound is not None and any_compound:
         growth = if_positive(0.0 - trend, math.nan, trend) ** if_positive(compounds, reach, 1.0)
         carried = if_positive(compounds, growth, carried)
         base = if_positive(compounds, level * growth, base)
@@ -34,31 +34,37 @@ def with_season(base: Lanes, season: Lanes, scales: Lanes) -> Lanes:
 
 @inlined
 def advance(
-    actual: Lanes, state: Triple, weights: Weights, form: Weights
+    actual: Lanes,
+    state: Triple,
+    weights: Weights,
+    form: tuple[Lanes, Lanes],
+    any_ratio: bool,
+    any_compound: bool | None,
 ) -> tuple[Lanes, Lanes, Lanes, Triple]:
     """The fitted value, its error, its relative error, and the next (level, trend, season).
 
-    `form` is (compounds, scales, any_compound, any_ratio). The last two only spare work: without
-    `any_ratio` no lane scales, and the relative error is not computed. The error's type does not
-    matter to the state. A missing value has no error.
+    `form` is (compounds, scales); the error's type does not matter to the state. A missing value
+    has no error. The two flags only spare work: without `any_ratio` no lane scales and the relative
+    error is not computed, and with `any_compound=None` that case is not even compiled.
     """
     level, trend, season = state
     alpha, beta, gamma, phi = weights
-    compounds, scales, any_compound, any_ratio = form
+    compounds, scales = form
     carried, base = carry(level, trend, phi, compounds, any_compound)
+    fitted, adjusted = base + season, actual - season
     if any_ratio:
         fitted = with_season(base, season, scales)
-        adjusted = if_positive(scales, actual / season, actual - season)
-    else:
-        fitted, adjusted = base + season, actual - season
-    surprise = if_number(actual, adjusted - base, 0.0)
-    error = relative = for_trend = for_season = surprise
+        adjusted = if_positive(scales, actual / season, adjusted)
+    # Not adjusted - base: this way the next step waits for one operation less.
+    surprise = for_trend = if_number(actual, (adjusted - level) - carried, 0.0)
+    if any_compound is not None and any_compound:
+        surprise = if_positive(compounds, if_number(actual, adjusted - base, 0.0), surprise)
+        for_trend = if_positive(compounds, surprise / level, surprise)
+    error = relative = for_season = surprise
     if any_ratio:
         error = if_positive(scales, surprise * season, surprise)
         relative = surprise / if_positive(scales, base, fitted)
         for_season = if_positive(scales, relative * season, surprise)
-    if any_compound:
-        for_trend = if_positive(compounds, surprise / level, surprise)
     following = (base + alpha * surprise, carried + beta * for_trend, season + gamma * for_season)
     return fitted, error, relative, following
 
@@ -71,12 +77,9 @@ def observe(record: Record, actual: float) -> tuple[float, float]:
         actual,
         (record.level, record.trend, record.seasons[slot]),
         (given[ALPHA], given[BETA], given[GAMMA], given[PHI]),
-        (
-            record.compounds,
-            record.scales,
-            record.compounds > 0.0,
-            record.relative + record.scales > 0.0,
-        ),
+        (record.compounds, record.scales),
+        record.relative + record.scales > 0.0,
+        record.compounds > 0.0,
     )
     record.level, record.trend, record.seasons[slot] = following
     record.seen += 1

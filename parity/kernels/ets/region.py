@@ -9,8 +9,8 @@ LARGEST_ROOT = 1 + 1e-10
 
 
 @inlined
-def is_allowed(record: Record, scratch: FloatArray) -> bool:
-    """Whether the record's weights meet its bounds. `scratch` holds `period + 2` numbers."""
+def is_allowed(record: Record, scratch: FloatArray | None) -> bool:
+    """Whether the record's weights meet its bounds. With a season, `scratch` has period + 2 places."""
     alpha, beta = record.weights[ALPHA], record.weights[BETA]
     gamma, phi = record.weights[GAMMA], record.weights[PHI]
     if record.bounded:
@@ -24,7 +24,7 @@ def is_allowed(record: Record, scratch: FloatArray) -> bool:
         return True
     if phi < 0.0 or phi > LARGEST_PHI:
         return False
-    if record.seasonal:
+    if scratch is not None and record.seasonal:
         return _is_stable_with_season(alpha, beta, gamma, phi, record.period, scratch)
     # R skips the remaining conditions when the user fixes a gamma that the model does not have.
     return bool(
@@ -42,7 +42,7 @@ def _is_stable_with_season(
 ) -> bool:
     """Whether old observations fade: no root of the characteristic polynomial is above 1."""
     m, inverse = float(period), 1 / phi
-    if gamma < max(1 - inverse - alpha, 0.0) or gamma > 1 + inverse - alpha:
+    if gamma < 0.0 or gamma < 1 - inverse - alpha or gamma > 1 + inverse - alpha:
         return False
     if alpha < 1 - inverse - gamma * (1 - m + phi + phi * m) / (2 * phi * m):
         return False

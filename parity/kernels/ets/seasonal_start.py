@@ -6,9 +6,10 @@ import numpy as np
 
 from parity.arrays import FloatArray, IntArray
 from parity.kernels.ets.record import Record, Records
-from parity.kernels.ets.start import HEAD, SMALLEST_FACTOR, start_from_head
+from parity.kernels.ets.start import HEAD, start_from_head
 from parity.kernels.jit import inlined, kernel
 
+SMALLEST_FACTOR = 0.01
 FULL_CYCLES = 3  # with fewer, the trend is a line instead of a moving average
 
 

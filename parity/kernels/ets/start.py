@@ -8,7 +8,7 @@ from parity.kernels.jit import inlined, kernel
 
 HEAD = 10  # the level and trend come from this many values, or two periods if that is more
 NEARLY_ZERO = 1e-8
-SMALLEST_FACTOR = 0.01
+SMALLEST_START = 1e-3
 LARGEST_GROWTH = 1e10
 
 
@@ -29,7 +29,8 @@ def start_level_and_trend(values: FloatArray, records: Records) -> None:
     for row in range(len(records)):
         record = records[row]
         if not record.seasonal:
-            start_from_head(record, values, record.start, min(HEAD, record.stop - record.start))
+            length = record.stop - record.start
+            start_from_head(record, values, record.start, HEAD if length > HEAD else length)
 
 
 @inlined
@@ -47,10 +48,13 @@ def start_from_head(record: Record, values: FloatArray, first: int, count: int) 
         if abs(at_one) < NEARLY_ZERO:
             at_one = 10 * NEARLY_ZERO
         growth = (intercept + 2 * slope) / at_one
-        record.level, record.trend = at_one / growth, min(growth, LARGEST_GROWTH)
+        record.level, record.trend = at_one / growth, growth
+        if growth > LARGEST_GROWTH:
+            record.trend = LARGEST_GROWTH
         if record.level < NEARLY_ZERO or growth < NEARLY_ZERO:
-            record.level = max(values[first], 1e-3)
-            record.trend = max(values[first + 1] / values[first], 1e-3)
+            level, growth = values[first], values[first + 1] / values[first]
+            record.level = SMALLEST_START if level < SMALLEST_START else level
+            record.trend = SMALLEST_START if growth < SMALLEST_START else growth
 
 
 @inlined

@@ -55,7 +55,7 @@ def forecast_from(
             series, stream = request.series[origin], RandomState(simulation.seed)
         source = innovations_of(origin) if simulation.bootstrap else sigma2[origin]
         paths = _draw(stream, source, simulation.npaths, int(steps[-1]))
-        sample_paths(ends, origin, paths, np.empty(MAX_PERIOD))
+        sample_paths(ends, origin, np.empty(1, ends.dtype), paths)
         shares = [0.5 - levels / 200, 0.5 + levels / 200]
         bounds = np.quantile(paths.T[steps - 1], shares, axis=1, method="median_unbiased")
         lower[origin], upper[origin] = bounds.transpose(0, 2, 1)
