@@ -42,6 +42,8 @@ from .models.ets import Holt as Holt
 from .models.ets import HoltWinters as HoltWinters
 from .models.fit import Fit as Fit
 from .models.function import Function as Function
+from .models.networks.direct import DirectNNet as DirectNNet
+from .models.networks.nnetar import NNetAR as NNetAR
 from .models.regression import Regression as Regression
 from .models.state_space import StateSpace as StateSpace
 from .r.errors import RError as RError

@@ -177,12 +177,16 @@ def _backward(space: Workspace, training: Training, weights: FloatArray, block: 
     for unit in range(hidden):
         error = filled(0.0, BLOCK)
         for output in range(space.outputs.shape[1] - 1, -1, -1):  # R starts at the last
-            weight = load_one(weights, hidden * fan_in + output * space.output_fan_in + 1 + unit, BLOCK)
+            weight = load_one(
+                weights, hidden * fan_in + output * space.output_fan_in + 1 + unit, BLOCK
+            )
             error += load(errors, (hidden + output) * BLOCK, BLOCK) * weight
         value = load(space.sources, (block, fan_in + 1 + unit, 0), BLOCK)
         store(errors, unit * BLOCK, error * (value * (1.0 - value)))
     for link in range(space.output_fan_in):
-        store_down(training.into_outputs, link, load(space.sources, (block, fan_in + link, 0), BLOCK))
+        store_down(
+            training.into_outputs, link, load(space.sources, (block, fan_in + link, 0), BLOCK)
+        )
     for unit in range(hidden):
         _accumulate(training.slopes, errors, unit, training.into_hidden, block * BLOCK)
     for unit in range(hidden, len(errors)):

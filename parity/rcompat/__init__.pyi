@@ -1,3 +1,5 @@
+from .network import NNet as NNet
+from .network import nnet as nnet
 from .random import RandomState as RandomState
 from .summaries import Scaled as Scaled
 from .summaries import embed as embed
