@@ -64,6 +64,8 @@ def conformed(labels: Labels, like: Labels) -> Labels:
             return labels.tz_localize(None).to_period(like.freq)
         if isinstance(labels, pd.PeriodIndex):
             return labels.asfreq(like.freq)
+        if labels.dtype.kind == "i" and like.freqstr.startswith("Y") and (labels >= 1000).all():
+            return pd.PeriodIndex.from_ordinals(counts_of(labels) - 1970, freq=like.freq)
     if isinstance(like, pd.DatetimeIndex) and isinstance(labels, pd.DatetimeIndex):
         if labels.tz is None or like.tz is None:
             return labels.tz_localize(like.tz, ambiguous="NaT", nonexistent="NaT").as_unit(

@@ -65,11 +65,15 @@ def split_keys(
     id = id if id in keyed.columns else named_column(keyed.columns, ID_NAMES[:1])
     time = wanted.labels.name
     time = time if time in keyed.columns else named_column(keyed.columns, TIME_NAMES[:1])
+    if time is None and is_dated(wanted.labels):
+        time = next((name for name in keyed if is_dated(pd.Index(keyed[name]))), None)
+    if id is None and len(wanted.ids) > 1:
+        id = named_column(keyed.columns, ID_NAMES)
     columns = keyed.drop(columns=[key for key in (id, time) if key is not None])
     labels = as_labels(keyed.index if time is None else keyed[time], "The index of xreg")
+    labels = conformed(labels, wanted.labels)
     if is_dated(labels) != is_dated(wanted.labels):
         return columns, None
-    labels = conformed(labels, wanted.labels)
     target = conformed(wanted.labels, labels)
     if id is not None and wanted.series is not None:
         labels = pd.MultiIndex.from_arrays([keyed[id], labels])

@@ -15,7 +15,7 @@ from parity.data.files.source import Source
 from parity.data.files.table import Table, load_table, naming
 from parity.data.layout import ID_NAMES, TIME_NAMES, find_column, named_column, plain
 from parity.data.panel import Panel
-from parity.data.scales import COUNTS, MonthScale, Months
+from parity.data.scales import COUNTS, Months, MonthScale
 from parity.data.validate import as_panel
 from parity.errors import InputError
 
@@ -45,12 +45,16 @@ def read_series(
     options = FileOptions(sep, decimal, dayfirst, timezone, encoding, sheet, na)
     panel = read_panel(path, options, id=id, time=time, value=value, xreg=xreg, gaps=gaps)
     if len(panel) == 1 and panel.xreg is None:
-        return pd.Series(panel.values, panel.labels, name=panel.ids[0], copy=False)
+        return as_series(panel)
     columns = {"unique_id": panel.ids.repeat(panel.lengths), "ds": panel.labels, "y": panel.values}
     regressors = (
         {} if panel.xreg is None else dict(zip(panel.xreg_names, panel.xreg.T, strict=True))
     )
     return pd.DataFrame(columns | regressors, copy=False)
+
+
+def as_series(panel: Panel) -> "pd.Series[float]":
+    return pd.Series(panel.values, panel.labels, name=panel.ids[0], copy=False)
 
 
 def read_panel(
