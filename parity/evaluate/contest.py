@@ -14,7 +14,7 @@ from parity.evaluate.result import Backtest
 from parity.metrics.evaluation import Groups
 from parity.metrics.metric import Metric
 from parity.metrics.scoring import resolve_metrics, score
-from parity.models.auto_arima import AutoARIMA
+from parity.models.arima.auto import AutoARIMA
 from parity.models.base import Model
 from parity.models.baselines import LinearTrend, Naive, SeasonalNaive
 from parity.models.batch import NO_PERIOD, TOO_SHORT, Failure

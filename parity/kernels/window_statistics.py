@@ -36,25 +36,31 @@ def latest_observed(
 def change_moments(
     values: FloatArray, start: IntArray, stop: IntArray, lag: IntArray, moments: FloatArray
 ) -> None:
-    """The count, mean and centred sum of squares of the changes since the last observed value."""
-    count = mean = squares = 0.0
+    """Of the changes since the value last observed a whole number of lags before.
+
+    The rows are their count, mean and centred sum of squares, then the rise from the first value
+    to the last, which at lag 1 is their sum with a single rounding.
+    """
+    count = mean = squares = first = rise = 0.0
     reached = 0
     for window in range(len(start)):
         if not _extends(start, stop, window):
-            count = mean = squares = 0.0
+            count = mean = squares = first = rise = 0.0
             reached = start[window]
         for position in range(reached, stop[window]):
             if np.isnan(values[position]):
                 continue
             source = _latest_observed(values, start[window], position - lag[window], lag[window])
             if source >= 0:
-                change = values[position] - values[source]
+                first = first if count else values[source]
+                change, rise = values[position] - values[source], values[position] - first
                 count += 1
                 surprise = change - mean
                 mean += surprise / count
                 squares += surprise * (change - mean)
         reached = stop[window]
-        moments[0, window], moments[1, window], moments[2, window] = count, mean, squares
+        moments[0, window], moments[1, window] = count, mean
+        moments[2, window], moments[3, window] = squares, rise
 
 
 @kernel

@@ -11,6 +11,7 @@ from parity.metrics.expression import (
     Expression,
     Previous,
     count,
+    largest,
     maximum,
     mean,
     minimum,
@@ -53,6 +54,12 @@ def _missed_where_zero(divisor: Expression, name: str) -> Expression:
     return total((divisor.equals(0) * (absolute_error > 0)).named(name))
 
 
+def _never_varies(term: Expression, name: str) -> Caveat:
+    """By the range, since rounding in the mean leaves a constant with a tiny variance."""
+    least = -largest((-term).named(f"Negated {name}"))
+    return Caveat(largest(term).equals(least), f"undefined: the {name}s never vary")
+
+
 NOTHING_SCORED = Caveat(rows_scored.equals(0), "undefined: no row has an actual and a forecast")
 NEEDS_ORIGIN = on_every_row(origin_value, "needs the history, for the value at each origin")
 _NEEDS_BENCHMARK = on_every_row(benchmark_error, "needs the history, for the benchmark's forecast")
@@ -93,7 +100,7 @@ def _point_metrics() -> list[Metric]:
             mean(absolute_error) / sqrt(mean(deviation)),
             "lower",
             "MAE over the standard deviation of the actuals (divisor n).",
-            (Caveat(total(deviation).equals(0), "undefined: the actuals never vary"),),
+            (_never_varies(actual, "actual"),),
         ),
     ]
 
@@ -171,7 +178,7 @@ def _path_metrics(tie_tolerance: float) -> list[Metric]:
             maximum(-1, minimum(1, correlation)),
             "zero",
             "The correlation of each error with the one before.",
-            (no_pairs, Caveat(total(spread).equals(0), "undefined: the errors never vary")),
+            (no_pairs, _never_varies(error, "error")),
         ),
         Metric(
             "Theil_U",

@@ -72,22 +72,30 @@ class Model(ABC):
         """Whether a series' windows must share a batch, as when one random stream feeds them."""
         return False
 
-    def fit(self, y: Any, period: int | None = None, *, xreg: Any = None) -> Fit:
+    def fit(
+        self, y: Any, period: int | None = None, *, xreg: Any = None, gaps: str = "error"
+    ) -> Fit:
         """Fit one series. The period comes from its index unless it is given."""
-        panel = self._one_series(y, period, xreg)
+        panel = self._one_series(y, period, xreg, gaps)
         return self._as_fit(panel, self.estimate(panel, Windows.whole(panel)))
 
     def load(
-        self, params: Mapping[str, float], y: Any, period: int | None = None, *, xreg: Any = None
+        self,
+        params: Mapping[str, float],
+        y: Any,
+        period: int | None = None,
+        *,
+        xreg: Any = None,
+        gaps: str = "error",
     ) -> Fit:
         """Apply parameters that were estimated elsewhere, such as R's `coef(fit)`, to `y`."""
-        panel = self._one_series(y, period, xreg)
+        panel = self._one_series(y, period, xreg, gaps)
         return self._as_fit(panel, self.restore(panel, dict(params)), loaded=True)
 
-    def _one_series(self, y: Any, period: int | None, xreg: Any) -> Panel:
+    def _one_series(self, y: Any, period: int | None, xreg: Any, gaps: str) -> Panel:
         if xreg is not None and not self.takes_xreg:
             raise InputError(f"{type(self).__name__} takes no regressors. Use ARIMA or NNetAR.")
-        panel = as_panel(y, period=period, xreg=xreg)
+        panel = as_panel(y, period=period, xreg=xreg, gaps=gaps)
         if len(panel) != 1:
             raise InputError(f"fit takes one series, not {len(panel)}. Use forecast(y, models, h).")
         return panel

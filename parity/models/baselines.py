@@ -24,6 +24,9 @@ from parity.models.batch import (
 )
 from parity.models.transformed import BoxCoxModel
 
+# Among more changes than this, rounding errors all but never cancel, and looking is slow.
+MOST_CHANGES_THAT_CANCEL = 1000
+
 
 class _BaselineEstimates(Estimates):
     def __init__(self, method: str, count: int, coefficients: dict[str, FloatArray]) -> None:
@@ -62,29 +65,47 @@ def _latest_values(panel: Panel, first: IntArray, position: IntArray, lag: IntAr
     return np.where(found < 0, np.nan, panel.values[found])
 
 
+def _cancel_in_lm(changes: FloatArray) -> bool:
+    """Whether the one Householder reflection that takes their mean rounds to exactly 0."""
+    from scipy.linalg.blas import daxpy
+
+    mirror = np.full(len(changes), 1 / np.sqrt(len(changes)))
+    mirror[0] += 1
+    return bool(daxpy(mirror, changes, a=-(mirror @ changes) / mirror[0])[0] == 0)
+
+
 class _WalkEstimates(_BaselineEstimates):
     """Each value is the last one observed a whole number of lags before, plus any drift."""
 
     def __init__(
         self, method: str, panel: Panel, windows: Windows, lag: IntArray, drifts: bool
     ) -> None:
-        moments = np.empty((3, len(windows)))
+        moments = np.empty((4, len(windows)))
         change_moments(panel.values, windows.start, windows.stop, lag, moments)
-        count, mean, squares = moments
-        super().__init__(method, len(windows), {"drift": mean} if drifts else {})
-        self.lag = lag
+        self.count, mean, self.squares, rise = moments
+        self.lag, self.lengths = lag, windows.lengths
         with np.errstate(invalid="ignore", divide="ignore"):
             if drifts:
-                self.sigma2 = squares / (count - 1)
-                self.drift, self.drift_variance = mean, self.sigma2 / count
-                # R spends no degree of freedom on a drift that is exactly 0.
-                self.step_variance = squares / (count - (mean != 0))
+                self.sigma2 = self.squares / (self.count - 1)
+                self.drift, self.drift_variance = rise / self.count, self.sigma2 / self.count
             else:
-                self.sigma2 = self.step_variance = squares / count + mean * mean
+                self.sigma2 = self.squares / self.count + mean * mean
                 self.drift = self.drift_variance = np.zeros(len(windows))
-        self.refuse(
-            windows.lengths <= lag, panel, windows, lambda fit: f"{lag[fit] + 1} observations"
-        )
+        super().__init__(method, len(windows), {"drift": self.drift} if drifts else {})
+        short = self.count == 0 if drifts else self.lengths <= lag
+        self.refuse(short, panel, windows, lambda fit: f"{lag[fit] + 1} observations")
+
+    def _step_variances(self, panel: Panel, request: Request) -> FloatArray:
+        """By origin. R spends no degree of freedom on a drift that its `lm` finds to be just 0."""
+        variances = self.sigma2[request.fit]
+        if self.coefficients:
+            level = (self.drift == 0) & (self.count <= MOST_CHANGES_THAT_CANCEL)
+            for origin in np.flatnonzero(level[request.fit]).tolist():
+                fit, start = request.fit[origin], request.start[origin]
+                window = panel.values[start : start + self.lengths[fit]]
+                if _cancel_in_lm(np.diff(window[~np.isnan(window)])):
+                    variances[origin] = self.squares[fit] / self.count[fit]
+        return variances
 
     def forecast(self, panel: Panel, request: Request) -> Forecasts:
         fit, count = request.fit[:, None], len(request.steps)
@@ -97,7 +118,8 @@ class _WalkEstimates(_BaselineEstimates):
         mean = latest.reshape(source.shape) + cycles * self.drift[fit]
         if not len(request.levels):
             return Forecasts(mean)
-        variance = cycles * (self.step_variance[fit] + cycles * self.drift_variance[fit])
+        one_step = self._step_variances(panel, request)[:, None]
+        variance = cycles * (one_step + cycles * self.drift_variance[fit])
         normal = NormalDist()
         quantiles = [normal.inv_cdf(0.5 + level / 200) for level in request.levels.tolist()]
         return _with_bounds(mean, variance, np.array(quantiles))

@@ -139,9 +139,9 @@ class Fit:
         targets = panel.future_labels(last)
         return _table(forecasts, levels, targets if len(steps) == last else targets[steps - 1])
 
-    def apply(self, y: Any, *, xreg: Any = None) -> "Fit":
+    def apply(self, y: Any, *, xreg: Any = None, gaps: str = "error") -> "Fit":
         """The same parameters and initial states on new data, which starts where the old did."""
-        panel = as_panel(y, period=self.period, xreg=xreg)
+        panel = as_panel(y, period=self.period, xreg=xreg, gaps=gaps)
         if len(panel) != 1:
             raise InputError(f"apply takes one series, not {len(panel)}.")
         if isinstance(y, pd.Series | pd.DataFrame) and panel.label(0) != self.panel.label(0):

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from statistics import NormalDist
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -38,6 +38,8 @@ class BoxCoxModel(Model):
 
     lambda_: float | Literal["auto"] | None = field(default=None, kw_only=True)
     biasadj: bool = field(default=False, kw_only=True)
+
+    adjusts_forecasts: ClassVar[bool] = True  # or does `biasadj` reach only the fitted values?
 
     def __post_init__(self) -> None:
         if self.lambda_ not in (None, "auto"):
@@ -91,7 +93,7 @@ class _Scale:
             self.source, self.windows = panel, windows
             values = box_cox(panel.values, float(lambdas[0]))
         else:
-            self.source, self.windows = _apart(panel, windows)
+            self.source, self.windows = apart(panel, windows)
             pieces = np.split(self.source.values, self.windows.start[1:])
             values = np.concatenate(list(map(box_cox, pieces, lambdas.tolist())))
         self.infinite = self._first_in_each(np.flatnonzero(np.isinf(values)))
@@ -125,8 +127,10 @@ class _Scale:
         )
 
 
-def _apart(panel: Panel, windows: Windows) -> tuple[Panel, Windows]:
+def apart(panel: Panel, windows: Windows) -> tuple[Panel, Windows]:
     """Copies of the windows, end to end. Each stays in its series, and so in its random stream."""
+    if len(windows) == 1 and windows.lengths[0] == len(panel.values):
+        return replace(panel, values=panel.values.copy()), windows
     copies = panel.spans(windows.series, windows.start, windows.stop)
     lengths = np.bincount(windows.series, windows.lengths, len(panel)).astype(np.int64)
     grouped = replace(
@@ -146,7 +150,8 @@ class BoxCoxEstimates(Estimates):
         super().__init__(inner.methods)
         self.inner = inner
         self.lambdas = scale.lambdas
-        self.biasadj = model.biasadj
+        self.adjusts_fitted = model.biasadj
+        self.biasadj = model.biasadj and model.adjusts_forecasts
         self.failures = inner.failures | scale.failures()
         self.notes = dict(inner.notes)
         for fit, note in scale.notes().items():
@@ -184,7 +189,9 @@ class BoxCoxEstimates(Estimates):
         lambdas = self.lambdas[fit : fit + 1]
         inner = self.inner.in_sample(_Scale(panel, Windows.whole(panel), lambdas).panel, fit)
         variance = inner.sigma2 if inner.bias_variance is None else inner.bias_variance
-        fitted = inverse_box_cox(inner.fitted, lambdas[0], variance if self.biasadj else None)
+        fitted = inverse_box_cox(
+            inner.fitted, lambdas[0], variance if self.adjusts_fitted else None
+        )
         summary = f"Box-Cox transformation: lambda = {lambdas[0]:.4g}\n\n{inner.summary}"
         return replace(inner, fitted=fitted, summary=summary.strip())
 

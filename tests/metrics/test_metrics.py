@@ -147,3 +147,9 @@ def test_dates_that_disagree_are_refused():
     y = pt.datasets.us_inflation()
     with pytest.raises(pt.InputError, match="dated 1959Q2 where forecast is dated 1959Q1"):
         pt.accuracy(y[1:], y[:-1])
+
+
+def test_a_constant_whose_mean_is_rounded_still_never_varies():
+    scores = pt.accuracy([0.1] * 25, [0.2] * 25, metrics=["MAE_over_sd", "ACF1"])
+    assert scores.isna().all()
+    assert "the actuals never vary" in repr(scores)

@@ -77,3 +77,15 @@ def test_only_what_the_user_set_is_given():
 def test_a_season_needs_more_than_one_cycle():
     with pytest.raises(pt.InputError, match="needs 5 observations"):
         pt.SeasonalNaive().fit([1, 2, 3, 4], period=4)
+
+
+def test_a_window_that_ends_where_it_began_has_no_drift_at_all():
+    assert pt.Drift().fit([0, 0.1, 0.7, 0, 0.3, 0]).params["drift"] == 0
+    with pytest.raises(pt.InputError, match="needs 2 observations"):
+        pt.Drift().fit([np.nan, 1, np.nan])
+
+
+@pytest.mark.live_r
+def test_the_intervals_of_a_drift_of_zero_follow_rs_rounding():
+    counts = np.random.default_rng(0).integers(0, 3, 200)
+    pt.check_r(pt.backtest(counts, pt.Drift(), window=12, level=80)).assert_ok()
