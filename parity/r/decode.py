@@ -22,8 +22,6 @@ def decode(node: Node) -> Any:
         return ROpaque(*node.data)
     if node.kind is Kind.LIST:
         return _data_frame(node) if _is_flat_data_frame(node) else _list(node)
-    if classes == ["AsIs"] and len(node.attributes) == 1:
-        return _flat(node)
     if "dim" in node.attributes:
         return _array(node)
     return _vector(node)
@@ -92,7 +90,7 @@ def _vector(node: Node) -> Any:
         return _with_attributes(node, (len(node.data),))
     if len(classed) != 1 or isinstance(classed, pd.Categorical):
         return classed
-    return (classed.item() or pd.NaT) if isinstance(classed, np.ndarray) else classed[0]
+    return (classed.item() or classed[0]) if isinstance(classed, np.ndarray) else classed[0]
 
 
 def _array(node: Node) -> Any:
@@ -155,9 +153,16 @@ def _data_frame(node: Node) -> pd.DataFrame:
     frame = pd.DataFrame(dict(enumerate(map(_column, node.data))))
     frame.columns = pd.Index(node.texts("names"))
     rows = node.attributes.get("row.names")
-    if rows and rows.kind is Kind.CHARACTER:
-        frame.index = pd.Index(rows.data)
+    if rows and not _are_automatic(rows):
+        frame.index = pd.Index(_flat(rows))
     return frame
+
+
+def _are_automatic(rows: Node) -> bool:
+    """Whether row names are just 1 to n, which R may store as the pair (NA, n)."""
+    if rows.kind is not Kind.INTEGER:
+        return False
+    return bool(rows.item() == NA_INTEGER or (rows.data == np.arange(len(rows.data)) + 1).all())
 
 
 def _column(node: Node) -> "pd.Series[Any]":

@@ -2,6 +2,8 @@
 
 import datetime as dt
 import os
+import re
+import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -17,6 +19,8 @@ from parity.r.values import NA, RArray, RDict, RList, ROpaque
 
 _LARGEST_INTEGER = 2**31 - 1
 _LARGEST_EXACT_DOUBLE = 2**53
+# NUL, and the surrogates other than those that stand for bytes which were not UTF-8 in R.
+_NOT_TEXT_IN_R = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 _SCALARS = (int, float, complex, str, dt.date, dt.timedelta, np.generic, pd.Period, type(pd.NA))
 _ARRAYS = (np.ndarray, pd.Index, pd.api.extensions.ExtensionArray)
 # What pandas infers for a run of Python objects, and the array that holds such a run.
@@ -43,7 +47,7 @@ def _without_attributes(value: Any) -> Node:
         return Node(Kind.RAW, np.frombuffer(value, np.uint8))
     if isinstance(value, str | os.PathLike):
         return _text([os.fspath(value)])
-    if isinstance(value, bool | float | np.number | np.bool_):
+    if isinstance(value, bool | float | np.generic):
         return _array(np.asarray(value))
     if isinstance(value, _SCALARS):
         return _objects([value])
@@ -78,8 +82,8 @@ def _labels(labels: Any) -> Node:
 
 
 def _text(values: list[Any]) -> Node:
-    if any(text and "\0" in text for text in values):
-        raise InputError("R's strings cannot hold the NUL character. Send bytes instead.")
+    if found := _NOT_TEXT_IN_R.search("".join(filter(None, values))):
+        raise InputError(f"R's strings cannot hold the character {found[0]!r}. Send bytes instead.")
     return texts(values)
 
 
@@ -90,6 +94,8 @@ def _objects(values: Sequence[Any]) -> Node:
     missing = np.array([each is None or each is pd.NA or each is pd.NaT for each in values], bool)
     present = [each for each, absent in zip(values, missing, strict=True) if not absent]
     inferred = pd.api.types.infer_dtype(present, skipna=False) if present else "boolean"
+    if inferred == "mixed-integer-float":
+        _require_exact([each for each in present if isinstance(each, int)])
     if inferred in _NUMERIC_DTYPES:
         filled: NDArray[Any] = np.zeros(len(values), _NUMERIC_DTYPES[inferred])
         filled[~missing] = present
@@ -112,12 +118,21 @@ def _numbers(values: NDArray[Any], missing: Any = False) -> Node:
         largest = max(int(values.max()), -int(values.min())) if len(values) else 0
         if largest <= _LARGEST_INTEGER:
             return numbers(Kind.INTEGER, np.where(missing, NA_INTEGER, values.astype(np.int32)))
-        if largest > _LARGEST_EXACT_DOUBLE and any(float(x) != x for x in values.tolist()):
-            raise InputError(f"R cannot hold integers as large as {largest} exactly. Send text.")
+        if largest > _LARGEST_EXACT_DOUBLE:
+            _require_exact(values.tolist())
     node = numbers(Kind.COMPLEX if values.dtype.kind == "c" else Kind.DOUBLE, values)
     if np.any(missing):
         node.data = np.where(missing, NA, node.data)
     return node
+
+
+def _require_exact(integers: list[int]) -> None:
+    for each in integers:
+        if abs(each) > sys.float_info.max or float(each) != each:
+            raise InputError(
+                f"R cannot hold an integer of {each.bit_length()} bits exactly. "
+                "Send it as text, or round it with float()."
+            )
 
 
 def _array(values: NDArray[Any]) -> Node:
@@ -128,9 +143,7 @@ def _array(values: NDArray[Any]) -> Node:
     elif kind in "Mm":
         node = encode_times(flat) if kind == "M" else encode_durations(flat)
     else:
-        node = _objects(flat.tolist()) if len(flat) else texts([])
-        if kind == "O" and all(each is None for each in flat):
-            node = texts(flat)
+        node = texts(flat) if all(each is None for each in flat) else _objects(flat.tolist())
     if values.ndim > 1:
         node.attributes["dim"] = numbers(Kind.INTEGER, values.shape)
     return node
@@ -177,13 +190,18 @@ def _index_labels(index: "pd.Index[Any]") -> Node:
 
 def _data_frame(frame: pd.DataFrame) -> Node:
     node = _named_list(list(frame.columns), [_column(column) for _, column in frame.items()])
-    index = frame.index
-    if pd.api.types.is_integer_dtype(index) or not index.is_unique:
-        rows = numbers(Kind.INTEGER, [NA_INTEGER, -len(frame)] if len(frame) else [])
-    else:
-        rows = _index_labels(index)
-    node.attributes |= {"class": texts(["data.frame"]), "row.names": rows}
+    node.attributes |= {"class": texts(["data.frame"]), "row.names": _row_names(frame.index)}
     return node
+
+
+def _row_names(index: "pd.Index[Any]") -> Node:
+    numbered = pd.api.types.is_integer_dtype(index)
+    if index.equals(pd.RangeIndex(len(index))) or (numbered and not index.is_unique):
+        return numbers(Kind.INTEGER, [NA_INTEGER, -len(index)] if len(index) else [])
+    if not index.is_unique:
+        raise InputError("R's row names must be unique. Make the index a column: reset_index().")
+    rows = _column(index) if numbered else None
+    return rows if rows and rows.kind is Kind.INTEGER else _index_labels(index)
 
 
 def _matrix(frame: pd.DataFrame) -> Node:

@@ -1,0 +1,16 @@
+import textwrap
+
+import pytest
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write a file under the test's folder, and return its path."""
+
+    def write_file(name, text):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text), encoding="utf-8")
+        return path
+
+    return write_file

@@ -1,0 +1,1 @@
+weight <- function() read.csv("weight.csv")$weight
