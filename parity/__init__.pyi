@@ -52,6 +52,8 @@ from .r.errors import RWarning as RWarning
 from .r.function import RFunction as RFunction
 from .stats.comparison import dm_test as dm_test
 from .stats.comparison import pt_test as pt_test
+from .models.stl_forecast import STLForecast as STLForecast
+from .models.theta import Theta as Theta
 from .stats.diagnosis import Diagnosis as Diagnosis
 from .stats.diagnosis import diagnose as diagnose
 from .stats.labelled import acf as acf

@@ -15,6 +15,7 @@ import pandas as pd
 from parity.arrays import FloatArray
 from parity.data.options import whole_number
 from parity.errors import InputError
+from parity.kernels.centred_average import centred_average
 from parity.kernels.loess import Smoother, loess
 from parity.kernels.robustness import weigh_residuals
 from parity.kernels.stl import refine
@@ -108,21 +109,19 @@ def why_no_stl(length: int, period: int) -> str:
 
 def season_means(x: FloatArray, period: int) -> FloatArray:
     """The mean of each season's known values, starting with the season of `x[0]`."""
-    known = np.flatnonzero(x == x)
-    seasons = known % period
-    return np.bincount(seasons, x[known], period) / np.bincount(seasons, minlength=period)
+    cycles = np.full((-(-len(x) // period), period), np.nan)
+    cycles.ravel()[: len(x)] = x
+    known = cycles == cycles
+    # R sums in long double, and a model of the adjusted series can amplify the last bit.
+    means: FloatArray = cycles.sum(0, np.longdouble, where=known) / known.sum(0)
+    return means.astype(np.float64)
 
 
+@np.errstate(all="ignore")
 def seasonal_indices(x: FloatArray, period: int) -> FloatArray:
     """The `figure` of R's multiplicative `decompose`: ratios to a centred moving average."""
-    weights = np.full(period | 1, 1 / period)
-    if period % 2 == 0:
-        weights[0] = weights[-1] = 0.5 / period
-    trend = np.full(len(x), np.nan)
-    trend[period // 2 : -(period // 2)] = np.convolve(x, weights, "valid")
-    with np.errstate(all="ignore"):
-        indices = season_means(x / trend, period)
-        return indices / float(indices.sum() / period)
+    indices = season_means(x / centred_average(x, period), period)
+    return indices / float(indices.sum(dtype=np.longdouble) / period)
 
 
 def as_seasonal_window(s_window: Any) -> SeasonalWindow:
@@ -152,7 +151,9 @@ def mstl(
 
 
 @lru_cache
-def _mstl_settings(period: int, s_window: SeasonalWindow, t_window: int | None, robust: bool) -> STL:
+def _mstl_settings(
+    period: int, s_window: SeasonalWindow, t_window: int | None, robust: bool
+) -> STL:
     return STL(period, s_window, t_window=t_window, robust=robust)
 
 
