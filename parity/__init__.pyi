@@ -23,6 +23,7 @@ from .evaluate.selection import Select as Select
 from .evaluate.selection import Selection as Selection
 from .evaluate.selection import select as select
 from .excel.audit import write_excel as write_excel
+from .excel.blanks import copy_templates as copy_templates
 from .excel.verify import verify_workbook as verify_workbook
 from .metrics.costs import AsymmetricCost as AsymmetricCost
 from .metrics.costs import Payoff as Payoff
@@ -46,14 +47,14 @@ from .models.networks.direct import DirectNNet as DirectNNet
 from .models.networks.nnetar import NNetAR as NNetAR
 from .models.regression import Regression as Regression
 from .models.state_space import StateSpace as StateSpace
+from .models.stl_forecast import STLForecast as STLForecast
+from .models.theta import Theta as Theta
 from .r.errors import RError as RError
 from .r.errors import RTimeoutError as RTimeoutError
 from .r.errors import RWarning as RWarning
 from .r.function import RFunction as RFunction
 from .stats.comparison import dm_test as dm_test
 from .stats.comparison import pt_test as pt_test
-from .models.stl_forecast import STLForecast as STLForecast
-from .models.theta import Theta as Theta
 from .stats.diagnosis import Diagnosis as Diagnosis
 from .stats.diagnosis import diagnose as diagnose
 from .stats.labelled import acf as acf
