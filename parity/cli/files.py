@@ -25,7 +25,9 @@ def file_options(arguments: Namespace) -> "FileOptions":
     from parity.data.files.options import FileOptions
 
     given = {name: getattr(arguments, name) for name in FileOptions.__dataclass_fields__}
-    return FileOptions(**given | ({"sep": "\t"} if arguments.sep in ("tab", r"\t") else {}))
+    if arguments.sep in ("tab", r"\t"):
+        given["sep"] = "\t"
+    return FileOptions(**given)
 
 
 def read_panel(arguments: Namespace, path: str | None = None, **columns: Any) -> "Panel":

@@ -112,5 +112,5 @@ def _run(argv: Sequence[str]) -> int:
 
 def _discard_output() -> None:
     """What could not be written would otherwise be tried again at exit, with a complaint."""
-    if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if (stream := sys.__stdout__) is not None and stream is sys.stdout:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

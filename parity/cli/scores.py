@@ -27,7 +27,7 @@ def add_show(parser: ArgumentParser) -> None:
 
 
 def chosen_scores(arguments: Namespace) -> list[Any]:
-    """The metrics and costs asked for. Call it before the work too, as it finds what is misspelt."""
+    """The metrics and costs asked for. Before the work, it serves to find what is misspelt."""
     from parity.data.options import as_levels, one_of
     from parity.metrics.catalogue import DEFAULT
     from parity.metrics.scoring import resolve_metrics

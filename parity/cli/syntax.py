@@ -1,4 +1,4 @@
-"""A call written as in R, such as `arima(c(1,1,1), include.drift=TRUE)`. Parsed, never evaluated."""
+"""A call written as in R, such as `arima(c(1,1,1), lambda=0)`. Parsed, never evaluated."""
 
 import re
 from typing import Any, NamedTuple
@@ -31,7 +31,7 @@ class Call(NamedTuple):
 
 
 def parse_call(spec: str) -> Call:
-    """A bare word is text; `c(...)`, `(...)`, `[...]` and `1:3` are tuples; `list(a=1)` is a dict."""
+    """A bare word is text; `c(..)`, `(..)`, `[..]` and `1:3` are tuples; `list(a=1)` a dict."""
     if len(spec) > MAX_LENGTH:
         raise InputError(f"A SPEC of {len(spec):,} characters is past the limit of {MAX_LENGTH:,}.")
     return _Parser(spec).call()

@@ -48,7 +48,8 @@ class Axis:
             return self._clock(counts).rename(name).tz_localize("UTC").tz_convert(self.zone)
         if self.dtype.kind == "M":
             return pd.DatetimeIndex(counts.view(self.dtype), name=name, copy=False)
-        return pd.Index(counts.view(self.dtype), name=name, copy=False)
+        labels: Labels = pd.Index(counts.view(self.dtype), name=name, copy=False)
+        return labels
 
     def local(self, counts: IntArray) -> IntArray:
         """What the local clock shows at these counts."""

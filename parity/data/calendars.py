@@ -99,7 +99,7 @@ class RuleCalendars(Calendars):
 
     def _name_and_period(self, scale: Scale, step: int) -> tuple[str, int]:
         if isinstance(self.rule, offsets.CustomBusinessDay) and self.rule.n == 1:
-            return "business days", int(self.rule.calendar.weekmask.sum())  # type: ignore[attr-defined]
+            return "business days", int(self.rule.calendar.weekmask.sum())
         return f"every {self.rule.freqstr}", _RULE_PERIODS.get(self.rule.freqstr.split("-")[0], 1)
 
 

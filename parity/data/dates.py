@@ -17,11 +17,18 @@ from parity.errors import InputError
 
 Place = Callable[[int], str]
 
-_ENGLISH = "january february march april may june july august september october november december"
-MONTH_NUMBERS = {"sept": 9} | {
-    spelling: number
-    for number, name in enumerate(_ENGLISH.split(), 1)
-    for spelling in (name, name[:3])
+_MONTH_NAMES = [
+    "january february march april may june july august september october november december",
+    "jan feb mar apr may jun jul aug sep oct nov dec",
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "jän feb mär apr mai jun jul aug sept okt nov dez",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "janv févr mars avr mai juin juil août sept oct nov déc",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "ene feb mar abr may jun jul ago sep oct nov dic",
+]
+MONTH_NUMBERS = {"mrz": 3} | {
+    name: number for names in _MONTH_NAMES for number, name in enumerate(names.split(), 1)
 }
 
 _YEAR, _ANY_YEAR = r"(?P<year>[12]\d{3})", r"'?(?P<year>[12]\d{3}|\d\d)"

@@ -36,7 +36,7 @@ def _converted(distinct: Labels, what: str) -> Labels:
     kind = distinct.inferred_type
     if isinstance(distinct, pd.PeriodIndex | pd.DatetimeIndex) or kind == "integer":
         return distinct
-    if kind == "period":  # series of different frequencies
+    if all(isinstance(label, pd.Period) for label in distinct):  # series of different frequencies
         return pd.DatetimeIndex([period.start_time for period in distinct])
     if kind in ("date", "datetime"):
         zoned = any(getattr(moment, "tzinfo", None) for moment in distinct)
@@ -58,14 +58,15 @@ def is_dated(labels: Labels) -> bool:
 
 
 def conformed(labels: Labels, like: Labels) -> Labels:
-    """Dates in the type of `like`, so that the two can be matched. Other labels stay as they are."""
+    """Dates in the type of `like`, so that the two can be matched. Other labels are kept."""
     if isinstance(like, pd.PeriodIndex):
+        frequency: Any = like.freq
         if isinstance(labels, pd.DatetimeIndex):
-            return labels.tz_localize(None).to_period(like.freq)
+            return labels.tz_localize(None).to_period(frequency)
         if isinstance(labels, pd.PeriodIndex):
-            return labels.asfreq(like.freq)
+            return labels.asfreq(frequency)
         if labels.dtype.kind == "i" and like.freqstr.startswith("Y") and (labels >= 1000).all():
-            return pd.PeriodIndex.from_ordinals(counts_of(labels) - 1970, freq=like.freq)
+            return pd.PeriodIndex.from_ordinals(counts_of(labels) - 1970, freq=frequency)
     if isinstance(like, pd.DatetimeIndex) and isinstance(labels, pd.DatetimeIndex):
         if labels.tz is None or like.tz is None:
             return labels.tz_localize(like.tz, ambiguous="NaT", nonexistent="NaT").as_unit(
@@ -102,7 +103,7 @@ def _whole(label: Any) -> int:
     return int(np.int64(label if isinstance(label, Real) else float(label)))  # type: ignore[arg-type]
 
 
-def _last_moment(label: Any) -> pd.Timestamp:
+def _last_moment(label: Any) -> Any:
     from parity.data.dates import parse_dates
 
     whole_day = not isinstance(label, datetime.datetime | np.datetime64) and ":" not in str(label)
@@ -120,7 +121,7 @@ def _last_moment(label: Any) -> pd.Timestamp:
         if not whole_day:
             return moment
         label = moment.to_period("D")
-    return pd.Timestamp(label.end_time)
+    return label.end_time
 
 
 def label_text(label: Any, scale: Scale = COUNTS) -> str:

@@ -51,6 +51,15 @@ def named_column(columns: Any, names: Sequence[str]) -> Any:
     return next((by_name[name] for name in names if name in by_name), None)
 
 
+def dated_columns(dtypes: Any) -> list[Any]:
+    """The columns of timestamps or periods, from a mapping of each column to its dtype."""
+    return [
+        column
+        for column, dtype in dtypes.items()
+        if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype)
+    ]
+
+
 def listed(names: Any, most: int = 8) -> str:
     shown = ", ".join(f'"{name}"' for name in list(names[:most]))
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
@@ -97,6 +106,8 @@ def find_layout(
     if id is None and (len(free) > 1 or value is not None):
         id = _id_column(frame, free, time)
         free.pop(id, None)
+    if time is None and (len(free) > 1 or value is not None):
+        _require_no_text(frame, free)
     numeric = [column for column, dtype in free.items() if dtype.kind in "fiu"]
     if value is None:
         value = named_column(free, ["y"] if id is None else ["y", "value"])
@@ -118,11 +129,7 @@ def find_layout(
 
 
 def _time_column(free: dict[Any, Any], leave_one: bool) -> Any:
-    dated = [
-        column
-        for column, dtype in free.items()
-        if dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype)
-    ]
+    dated = dated_columns(free)
     if (standard := named_column(free, TIME_NAMES[:1])) is not None:
         return standard
     if len(dated) > 1 and named_column(dated, TIME_NAMES) is None:
@@ -132,6 +139,16 @@ def _time_column(free: dict[Any, Any], leave_one: bool) -> Any:
     return named_column(dated or free, TIME_NAMES) if len(free) > leave_one else None
 
 
+def _require_no_text(frame: pd.DataFrame, free: dict[Any, Any]) -> None:
+    """Without dates the rows' order is trusted, so text that may be unread dates is refused."""
+    for column, dtype in free.items():
+        if dtype.kind in "OU" and isinstance(first := frame[column].iloc[0], str):
+            raise InputError(
+                f'No column holds dates, and "{column}" holds text such as {first!r}. If that is a '
+                "date, write it as year-month-day. If it names the series, pass it as id= (--id)."
+            )
+
+
 def _id_column(frame: pd.DataFrame, free: dict[Any, Any], time: Any) -> Any:
     """The column called so or, where dates repeat, the only one whose text tells rows apart."""
     named = named_column(free, ID_NAMES)
@@ -139,11 +156,6 @@ def _id_column(frame: pd.DataFrame, free: dict[Any, Any], time: Any) -> Any:
         return named
     texts = [column for column, dtype in free.items() if dtype.kind in "OU"]
     if time is None:
-        if texts:
-            raise InputError(
-                f'No column holds dates: "{texts[0]}" holds {frame[texts[0]].iloc[0]!r}. If it '
-                "names the series, pass it as id= (--id). Otherwise correct it, or remove it."
-            )
         return None
     texts = [column for column in texts if not np.any(frame[column].isna())]
     if not texts:

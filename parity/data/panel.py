@@ -89,7 +89,7 @@ class Panel:
             return pd.RangeIndex(first, first + count * labels.step, labels.step, name=labels.name)
         calendars, last = self.calendars, self._last_counts()
         counts = calendars.following(last, count)
-        if count and np.count_nonzero(counts[count - 1 :: count] <= last):
+        if np.count_nonzero(counts <= last.repeat(count)):
             raise InputError(
                 f"{count:,} steps ahead lies past the last date that a {labels.dtype} index "
                 "can hold. Ask for fewer steps, or label the series with periods."

@@ -12,6 +12,7 @@ from parity.data.layout import (
     ID_NAMES,
     TIME_NAMES,
     Layout,
+    dated_columns,
     listed,
     named_column,
     with_index_as_columns,
@@ -66,7 +67,7 @@ def split_keys(
     time = wanted.labels.name
     time = time if time in keyed.columns else named_column(keyed.columns, TIME_NAMES[:1])
     if time is None and is_dated(wanted.labels):
-        time = next((name for name in keyed if is_dated(pd.Index(keyed[name]))), None)
+        time = next(iter(dated_columns(keyed.dtypes)), None)
     if id is None and len(wanted.ids) > 1:
         id = named_column(keyed.columns, ID_NAMES)
     columns = keyed.drop(columns=[key for key in (id, time) if key is not None])

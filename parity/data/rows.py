@@ -98,13 +98,14 @@ def _flat(y: Any) -> Any:
             f"y must have one dimension, but its shape is {array.shape}. Pass one column, or "
             "many series as a long DataFrame with the columns unique_id, ds and y."
         )
-    return array.ravel()
+    return array.reshape(len(array))
 
 
 @lru_cache(maxsize=4096, typed=True)
 def _one_id(name: Any) -> Labels:
     # Building an index of text costs more than a baseline's whole forecast.
-    return pd.Index([name], tupleize_cols=False)
+    ids: Labels = pd.Index([name], tupleize_cols=False)
+    return ids
 
 
 def _numbered(names: Any, what: str) -> tuple[IntArray, Labels]:

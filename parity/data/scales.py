@@ -92,12 +92,11 @@ class BusinessDays(DayScale):
     unit = "business day"
 
     def tick_of(self, days: IntArray) -> IntArray:
-        week, weekday = np.divmod(days + _EPOCH_WEEKDAY, 7)
-        return 5 * week + np.minimum(weekday, 4)
+        from_monday = days + _EPOCH_WEEKDAY
+        return from_monday // 7 * 5 + (from_monday % 7).clip(max=4)
 
     def day_of(self, ticks: IntArray) -> IntArray:
-        week, weekday = np.divmod(ticks, 5)
-        return 7 * week + weekday - _EPOCH_WEEKDAY
+        return ticks // 5 * 7 + ticks % 5 - _EPOCH_WEEKDAY
 
 
 class MonthScale(DayScale):
@@ -132,7 +131,9 @@ class BusinessMonths(MonthScale):
 
     def holds(self, axis: Axis, counts: IntArray, ticks: IntArray, like: IntArray) -> BoolArray:
         actual = BUSINESS_DAYS.ticks(axis, counts)
-        near = np.abs(actual - BUSINESS_DAYS.tick_of(self.day_of(ticks))) <= _HOLIDAY_SLACK
+        near: BoolArray = (
+            np.abs(actual - BUSINESS_DAYS.tick_of(self.day_of(ticks))) <= _HOLIDAY_SLACK
+        )
         return near & BUSINESS_DAYS.holds(axis, counts, actual, like)
 
 
@@ -140,7 +141,7 @@ COUNTS, DAYS, BUSINESS_DAYS = Scale(), Days(), BusinessDays()
 
 
 def candidate_scales(axis: Axis, counts: IntArray) -> list[Scale]:
-    """The scales that labels such as these may lie on. Of two that fit alike, the first is meant."""
+    """The scales that such labels may lie on. Of two that fit alike, the first is meant."""
     if not axis.holds_dates:
         return [COUNTS]
     days = DAYS.ticks(axis, counts)

@@ -1,4 +1,4 @@
-"""A file a command, each with `add_arguments(parser)` and `run(arguments)`, which gives the exit code.
+"""A file a command, with `add_arguments(parser)`, and `run(arguments)` for the exit code.
 
-Help must be quick, so these modules reach the library through `parity`'s lazy names, or import late.
+Help must be quick, so these modules reach the library by `parity`'s lazy names, or import late.
 """

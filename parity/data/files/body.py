@@ -109,7 +109,7 @@ def _numbers_name_columns(grid: Grid, head: Any, row: int) -> bool:
 
 def _without_footnotes(rows: Grid, tail: Any, kinds: Any) -> Grid:
     typed = kinds != Kind.TEXT
-    has_value = (np.isin(tail[:, typed], [Kind.NUMBER, Kind.DATE, Kind.MISSING])).any(axis=1)
+    has_value = np.asarray(((tail > Kind.EMPTY) & (tail < Kind.TEXT) & typed).any(axis=1))
     stop = len(rows)
     for is_data, valued in zip(_is_data(tail, kinds)[::-1], has_value[::-1], strict=True):
         cells = [cell for cell in _row(rows, stop - 1) if cell]

@@ -49,7 +49,7 @@ def number_column(
     plain = _as_floats(written)
     if plain is not None and not doubt:
         return NumberColumn(written, place, stored, plain, None)
-    typed = written if stored is None else pc.if_else(stored, None, written)
+    typed = _typed(written, stored)
     column = NumberColumn(written, place, stored, plain, typed)
     if plain is not None:
         return column
@@ -69,6 +69,10 @@ def number_column(
     return column._replace(bare=typed)
 
 
+def _typed(written: Any, stored: BoolArray | None) -> Any:
+    return written if stored is None else pc.if_else(stored, None, written)
+
+
 def _require_one_unit(column: NumberColumn, units: Any) -> None:
     kinds = pc.unique(units.drop_null()).to_pylist()
     others = pc.not_equal(units, kinds[0])
@@ -85,7 +89,7 @@ def decimal_mark(columns: Mapping[Any, NumberColumn]) -> str:
         return "."
     only = dict.fromkeys(".,", 0)
     for column in columns.values():
-        cells = column.written if column.bare is None else column.bare
+        cells = _typed(column.written, column.stored) if column.bare is None else column.bare
         point, comma = (_matches(cells, rf"[-+]?{_DIGITS[mark]}") for mark in ".,")
         only["."] += pc.sum(pc.and_not(point, comma)).as_py() or 0
         only[","] += pc.sum(pc.and_not(comma, point)).as_py() or 0
@@ -116,11 +120,11 @@ def values_of(column: NumberColumn, decimal: str) -> Any:
     """The column as int64 if all of it is written as whole numbers, and otherwise as floats."""
     values, cells = column.plain, column.written
     if values is None or decimal == ",":
-        bare = column.written if column.bare is None else column.bare
+        bare = _typed(column.written, column.stored) if column.bare is None else column.bare
         valid = _matches(bare, rf"[-+]?(?:{_DIGITS[decimal]}|inf|infinity)")
         if (row := _first(pc.invert(valid))) is not None:
             raise InputError(
-                f'{column.quote(row)}, which is not a number where the decimal mark is "{decimal}". '
+                f'{column.quote(row)}, which is no number where the decimal mark is "{decimal}". '
                 "Write all numbers alike."
             )
         thousands = rf"[{',' if decimal == '.' else '.'}]|{_SPACE}"

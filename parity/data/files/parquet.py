@@ -6,8 +6,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
+from parity.data.files.columns import dates_of
 from parity.data.files.options import FileOptions
-from parity.data.files.table import dates_of
 from parity.data.layout import ID_NAMES, plain, with_index_as_columns
 from parity.data.limits import MAX_ROWS, within_limit
 from parity.errors import InputError

@@ -9,7 +9,7 @@ from parity.data.axis import Labels
 from parity.data.dates import MONTH_NUMBERS, decimal_years, parse_dates
 from parity.data.files.options import FileOptions
 from parity.data.labels import is_dated
-from parity.data.layout import ID_NAMES, TIME_NAMES, named_column, plain
+from parity.data.layout import ID_NAMES, TIME_NAMES, dated_columns, named_column, plain
 from parity.errors import InputError
 
 _YEARS = (1500, 2200)  # whole numbers in this range are taken for years
@@ -23,7 +23,7 @@ def with_time_column(
     """The table with its dates in one column, and that column if it had to be made or named."""
     if time is not None:
         return _with_dates(frame, time, named=True)[0], time
-    dated = [name for name, dtype in frame.dtypes.items() if _holds_dates(dtype)]
+    dated = dated_columns(frame.dtypes)
     clock = named_column([name for name in frame if name not in dated], ["time"])
     if len(dated) == 1 and clock is not None and ":" in str(frame[clock].iloc[0]):
         return _joined(frame, [dated[0], clock], " ", options), "ds"
@@ -43,13 +43,9 @@ def with_time_column(
     return converted, column if found and plain(column) not in ID_NAMES else None
 
 
-def _holds_dates(dtype: Any) -> bool:
-    return dtype.kind == "M" or isinstance(dtype, pd.PeriodDtype)
-
-
 def _with_dates(frame: pd.DataFrame, column: Any, named: bool) -> tuple[pd.DataFrame, bool]:
     """Read a column of numbers as dates. One not named as the time must show that by its steps."""
-    if frame[column].dtype.kind not in "fi" or frame[column].hasnans:
+    if frame[column].dtype.kind not in "fi" or not np.isfinite(frame[column]).all():
         return frame, False
     codes, distinct = pd.factorize(frame[column], sort=True)
     labels = _dates_from_numbers(distinct.to_numpy(), plain(column))

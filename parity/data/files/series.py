@@ -9,11 +9,12 @@ import pandas as pd
 
 from parity.data.axis import axis_of, counts_of
 from parity.data.calendars import Calendars
+from parity.data.files.columns import Table
 from parity.data.files.options import FileOptions
 from parity.data.files.reshape import with_time_column
 from parity.data.files.source import Source
-from parity.data.files.table import Table, load_table, naming
-from parity.data.layout import ID_NAMES, TIME_NAMES, find_column, named_column, plain
+from parity.data.files.table import load_table, naming
+from parity.data.layout import ID_NAMES, TIME_NAMES, dated_columns, find_column, named_column, plain
 from parity.data.panel import Panel
 from parity.data.scales import COUNTS, Months, MonthScale
 from parity.data.validate import as_panel
@@ -79,12 +80,16 @@ def read_panel(
 
 
 def _raise_faults_that_matter(table: Table, value: str | None, named: list[str | None]) -> None:
-    """Once the values' column is known, a bad cell in a column that is not read does no harm."""
-    value = value or named_column(table.frame.columns, ["y"])
-    used = {*ID_NAMES, *TIME_NAMES, *map(plain, [value, table.frame.columns[0], *named])}
+    """Once the dates and values are known, a bad cell in a column that is not read does no harm."""
+    frame, dated = table.frame, dated_columns(table.frame.dtypes)
+    value = value or named_column(frame.columns, ["y"])
+    used = {*ID_NAMES, *TIME_NAMES, *map(plain, [value, frame.columns[0], *named])}
     for name, fault in table.faults.items():
-        if value is None or plain(name) in used or "date" in str(fault).rpartition('"')[2]:
+        if value is None or not dated or plain(name) in used:
             raise fault
+    if len(dated) == 1 and table.lines is not None and frame[dated[0]].hasnans:
+        line = table.lines[frame[dated[0]].isna().to_numpy().argmax()]
+        raise InputError(f'Line {line:,} of column "{dated[0]}" has no date. Fill it in.')
 
 
 def _lone_column(table: Table, gaps: str) -> pd.DataFrame:

@@ -16,6 +16,7 @@ STANDARD_INPUT = "-"
 _PIECE = 2**24
 # A table has too few words to tell one code page from another, so any other must be named.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
+_USUAL = "UTF-8, Windows-1252 or UTF-16 with a byte-order mark"
 
 
 def source_name(source: Source) -> str:
@@ -60,7 +61,7 @@ def as_text(data: bytes, encoding: str | None) -> str:
     ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(
-            f"It is not text in {encoding or 'UTF-8, Windows-1252 or UTF-16 with a byte-order mark'}. Name its encoding "
-            "with encoding= (--encoding), or save it as CSV, xlsx or Parquet."
+            f"It is not text in {encoding or _USUAL}. Name its encoding with encoding= "
+            "(--encoding), or save it as CSV, xlsx or Parquet."
         )
     return text

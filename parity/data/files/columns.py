@@ -1,0 +1,119 @@
+"""From columns of text to columns of numbers, dates and names."""
+
+import re
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from parity.arrays import IntArray
+from parity.data.dates import Place, parse_dates
+from parity.data.files.body import Body
+from parity.data.files.grid import Grid
+from parity.data.files.kinds import Kind
+from parity.data.files.numbers import NumberColumn, decimal_mark, number_column, values_of
+from parity.data.files.options import FileOptions
+from parity.data.layout import ID_NAMES, plain
+from parity.errors import InputError
+
+_ROW_NAMES = re.compile(r"|X|Unnamed: 0|\.\.\.1|rownames")  # as R and pandas head them
+_DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
+
+
+class Table(NamedTuple):
+    frame: pd.DataFrame
+    lines: IntArray | None  # each row's number in the file
+    faults: dict[str, InputError]  # the columns left as text, because a cell could not be read
+
+
+def typed_table(body: Body, options: FileOptions, id: str | None) -> Table:
+    grid, names = body.grid, _distinct(body.names)
+    id_names = ID_NAMES if id is None else [plain(id)]
+    doubt = options.decimal is None and _may_group_by_points(body)
+    columns, faults = {}, {}
+    for number, (name, kind) in enumerate(zip(names, body.kinds, strict=True)):
+        if len(names) > 2 and plain(name) in id_names and _are_names(grid.columns[number]):
+            kind = Kind.TEXT
+        try:
+            columns[name] = _column(grid, number, name, kind, options, doubt)
+        except InputError as fault:
+            columns[name], faults[name] = _names(grid.columns[number]), fault
+    numeric = {name: column for name, column in columns.items() if isinstance(column, NumberColumn)}
+    decimal = options.decimal or decimal_mark(numeric)
+    columns |= {name: values_of(column, decimal) for name, column in numeric.items()}
+    if columns.keys() - names[:1] and _are_row_numbers(body.names[0], columns[names[0]]):
+        del columns[names[0]]
+    return Table(pd.DataFrame(columns, copy=False), grid.lines, faults)
+
+
+def _column(
+    grid: Grid, number: int, name: str, kind: Kind, options: FileOptions, doubt: bool
+) -> Any:
+    def place(row: int) -> str:
+        return f'{grid.place(row).capitalize()} of column "{name}"'
+
+    cells = grid.columns[number]
+    if kind == Kind.NUMBER:
+        stored = None if grid.stored_numbers is None else grid.stored_numbers[number]
+        return number_column(_without(cells, options.missing), place, stored, doubt)
+    if kind == Kind.DATE:
+        dates = dates_of(_without(cells, options.missing), place, options.dayfirst)
+        if dates is not None:
+            return dates
+    return _names(cells)
+
+
+def _may_group_by_points(body: Body) -> bool:
+    """Whether the file comes from where 1.234 is as likely to be a thousand."""
+    columns = zip(body.kinds, body.grid.columns, strict=True)
+    dates = [str(cells[0]) for kind, cells in columns if kind == Kind.DATE]
+    return body.grid.sep == ";" or (body.grid.sep != "," and any(map(_DOTTED_DATE.match, dates)))
+
+
+def _distinct(headers: list[str]) -> list[str]:
+    names = [header or f"column {number}" for number, header in enumerate(headers, 1)]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise InputError(f'Two columns are called "{name}". Rename one of them.')
+    return names
+
+
+def _without(cells: Any, missing: list[str]) -> Any:
+    """The cells, null where they mark a missing value."""
+    marked = pc.is_in(pc.ascii_lower(cells), pa.array(missing))
+    return pc.if_else(marked, None, cells) if pc.any(marked).as_py() else cells
+
+
+def _are_names(cells: Any) -> bool:
+    """Whether series' names would change as integers, as 007, 1.10 and NA would."""
+    distinct = pc.unique(cells)
+    return not pc.all(pc.match_substring_regex(distinct, r"^(0|-?[1-9]\d{0,14})$")).as_py()
+
+
+def _names(cells: Any) -> Any:
+    return _without(cells, [""]).to_pandas()
+
+
+def dates_of(cells: Any, place: Place, dayfirst: bool | None) -> Any:
+    """Text as periods or timestamps, each distinct text read once. None if it holds no dates."""
+    distinct = pc.unique(cells).drop_null()
+
+    def first_place(number: int) -> str:
+        return place(pc.index(cells, distinct[number]).as_py())
+
+    labels = parse_dates(distinct, first_place, dayfirst)
+    if labels is None:
+        return None
+    codes = np.asarray(pc.index_in(cells, distinct).fill_null(-1))
+    return labels.array.take(codes, allow_fill=True)
+
+
+def _are_row_numbers(header: str, column: Any) -> bool:
+    """Distinct integers from near 1, which rules out years; rows may have been cut or sorted."""
+    if not _ROW_NAMES.fullmatch(header) or column.dtype.kind != "i" or not 0 <= column.min() < 1000:
+        return False
+    strides = np.diff(np.sort(column))
+    return bool((strides > 0).all() and 2 * (strides == 1).sum() >= len(strides))
