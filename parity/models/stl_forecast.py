@@ -112,7 +112,7 @@ class STLForecast(BoxCoxModel):
 
             return ETS(options.pop("etsmodel"), **options)
         if self.method == "arima":
-            from parity.models.auto_arima import AutoARIMA
+            from parity.models.arima.auto import AutoARIMA
 
             return AutoARIMA(seasonal=False, **options)
         return Naive() if self.method == "naive" else Drift()
@@ -138,7 +138,7 @@ class STLForecast(BoxCoxModel):
         return self._model.needs_whole_series(with_intervals or self.biasadj)
 
     def adjust(self, panel: Panel, windows: Windows) -> _Adjusted:
-        """A window that cannot be decomposed is left wholly missing, which no model spends time on."""
+        """A window that cannot be decomposed is left wholly missing, so that nothing is fitted."""
         copies, spans = apart(panel, windows)
         seasonal, failures = np.zeros(len(copies.values)), {}
         periods = panel.periods[windows.series].tolist()
@@ -174,7 +174,7 @@ def _refusal(
 
 
 class _STLEstimates(Estimates):
-    """Only the adjusted series' model has parameters. As in R's `stlm`, new data is decomposed anew."""
+    """Only the inner model has parameters. As in R's `stlm`, new data is decomposed anew."""
 
     def __init__(self, model: STLForecast, inner: Estimates) -> None:
         # R's label has two spaces.

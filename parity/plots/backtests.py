@@ -122,7 +122,8 @@ def _scores(
     title = f"{canvas.plain(chosen.name)} by model"
     if np.isfinite(mark[0]):
         ax.axvline(mark[0], color=canvas.DATA_COLOUR, linestyle="--", linewidth=1)
-        title += f": {'blue' if is_better.any() else 'none'} is better than {canvas.plain(rival)} (dashed)"
+        who = "blue" if is_better.any() else "none"
+        title += f": {who} is better than {canvas.plain(rival)} (dashed)"
     canvas.set_title(ax, title)
     return ax
 

@@ -27,6 +27,7 @@ SERIES_BY_DEFAULT = 4
 MOST_SERIES = 24
 LONGEST_NAME = 40
 MOST_POINTS = 4_000  # about what a picture can resolve
+EARLIEST_DATED_YEAR = 1000  # R's series start in year 1, where matplotlib's dates have no room
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 DOTS_PER_INCH = 130
 
@@ -128,6 +129,9 @@ def time_axis(ax: Axes, labels: "pd.Index[Any]") -> NDArray[Any]:
     """Set the axis up for these labels, and return their coordinates."""
     if isinstance(labels, pd.PeriodIndex) and labels.freqstr.startswith("Y"):
         labels = labels.year
+    elif isinstance(labels, pd.PeriodIndex) and labels[0].year < EARLIEST_DATED_YEAR:
+        starts = labels.asfreq("h", how="start")
+        labels = starts.year + (starts.day_of_year - 1 + starts.hour / 24) / 366
     if isinstance(labels, pd.PeriodIndex):
         times = labels.asfreq("s", how="start").asi8.astype("datetime64[s]")  # type: ignore[attr-defined]
     elif isinstance(labels, pd.DatetimeIndex):

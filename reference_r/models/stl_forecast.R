@@ -12,24 +12,42 @@ stlf_frozen_forecaster <- function(model, fold) {
       refit <- Arima(x, model = model, xreg = fold$known_xreg)
       forecast(refit, h = h, level = level, xreg = fold$future_xreg)
     } else {
-      latest <- rwf(x, h = 1)$model
-      model$future <- latest$future
+      latest <- rwf(x, h = 1, drift = model$par$includedrift)
+      model$future <- latest$model$future
       result <- forecast(model, h = h, level = level)
-      result$fitted <- latest$fitted + model$par$drift
+      result$method <- latest$method
+      result$fitted <- fitted(rwf(x, h = 1)) + model$par$drift
       result
     }
   }
 }
 
-stlf_rerun <- function(model, lambda, fold) {
-  options <- r_names(fold$options)
+stlf_decomposition <- function(fold, lambda) {
   y <- if (is.null(lambda)) fold$known else BoxCox(fold$known, lambda)
-  settings <- options[intersect(names(options), c("s.window", "t.window", "robust"))]
+  settings <- fold$options[intersect(names(fold$options), c("s_window", "t_window", "robust"))]
+  do.call(mstl, c(list(quote(y)), r_names(settings)))
+}
+
+stlf_rerun <- function(model, lambda, fold) {
   forecast(
-    do.call(mstl, c(list(quote(y)), settings)),
+    stlf_decomposition(fold, lambda),
     forecastfunction = stlf_frozen_forecaster(model, fold), h = max(fold$steps),
-    level = stlf_level(fold), lambda = lambda, biasadj = isTRUE(options$biasadj)
+    level = stlf_level(fold), lambda = lambda, biasadj = isTRUE(fold$options$biasadj)
   )
+}
+
+# The adjusted series' model with given parameters, as that model's own family loads it.
+stlf_loaded_model <- function(fold, params, lambda) {
+  adjusted <- seasadj(stlf_decomposition(fold, lambda))
+  method <- c(fold$options$method, "ets")[1]
+  own <- fold$options[intersect(names(fold$options), c("damped", "allow_multiplicative_trend"))]
+  if (method == "ets") {
+    adjusted <- na.interp(adjusted)
+    own$model <- c(fold$options$etsmodel, "ZZN")[1]
+  }
+  fold[c("train", "known", "options")] <- list(adjusted, adjusted, own)
+  loaded <- load_family(c(ets = "ets", naive = "naive", rwdrift = "drift")[[method]])$load(fold, params)
+  if (is.ets(loaded)) loaded else loaded$model
 }
 
 # stlf fits and forecasts in one call. Any random numbers that it draws are put back, and count as
@@ -68,5 +86,10 @@ families$stl_forecast <- list(
       loglik = model$loglik, aic = model[["aic"]], aicc = model$aicc, bic = model$bic
     )
   },
-  apply = function(fit, fold) stlf_aside(stlf_rerun(fit$model, fit$lambda, fold))
+  apply = function(fit, fold) stlf_aside(stlf_rerun(fit$model, fit$lambda, fold)),
+  load = function(fold, params) {
+    lambda <- if ("lambda" %in% names(params)) params[["lambda"]]
+    params <- params[names(params) != "lambda"]
+    stlf_aside(stlf_rerun(stlf_loaded_model(fold, params, lambda), lambda, fold))
+  }
 )
