@@ -52,6 +52,7 @@ BASELINES = ["naive", "snaive", "drift", "mean", "tslm"]
 SERIES_PER_CALL = 20
 WARM_UP_SERIES = 12
 CORES = os.cpu_count() or 1
+KEPT = "kept from an earlier run"
 
 
 @dataclass
@@ -119,7 +120,7 @@ def ask_r(model, all_series, keep):
     results = [Results.from_r(each) for call in calls for each in answers[call].value["answers"]]
     seconds = sum(answer.value["seconds"] for answer in answers.values())
     versions = about_r([answers[call] for call in calls])
-    versions["answers"] = "live" if len(missing) == len(calls) else "kept from an earlier run"
+    versions["answers"] = "live" if len(missing) == len(calls) else KEPT
     return results, seconds, versions
 
 
@@ -280,7 +281,7 @@ def main():
         print(f"\r{agreement_table(outcomes[-1:]).splitlines()[2]}", file=sys.stderr)
     facts = {key: fact for each in outcomes for key, fact in each.versions.items() if fact}
     print(", ".join(f"{key} {fact}" for key, fact in facts.items() if key != "answers"))
-    if kept := [each.family for each in outcomes if each.versions["answers"] != "live"]:
+    if kept := [each.family for each in outcomes if each.versions["answers"] == KEPT]:
         print(f"R's answers and times are from an earlier run for: {', '.join(kept)}.")
     for table in (agreement_table, speed_table, miss_table):
         print(f"\n{table(outcomes)}")

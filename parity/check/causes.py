@@ -103,15 +103,15 @@ class Mismatch:
         several = len(np.unique(right)) > 1
         largest = np.abs(right).argmax()
         factor, offset = float(left[largest] / right[largest]), float(left[0] - right[0])
-        if factor > 0 and abs(factor - 1) > PATTERN_TOLERANCE and _match(left, factor * right):
-            meaning = _meaning_of(max(factor, 1 / factor), {*self.sizes, *self.left.shape})
-            if meaning or several:
-                yield f"A constant factor: {first} is {factor:.7g} times {second}{meaning}."
         if offset and _match(left, right + offset):
             counting = abs(offset) == 1 and _equal(left, np.round(left))
             meaning = ", as when positions count from 0 in Python and from 1 in R" * counting
             if meaning or several:
                 yield f"A constant offset: {first} is {second} {offset:+.7g}{meaning}."
+        if factor > 0 and abs(factor - 1) > PATTERN_TOLERANCE and _match(left, factor * right):
+            meaning = _meaning_of(max(factor, 1 / factor), {*self.sizes, *self.left.shape})
+            if meaning or several:
+                yield f"A constant factor: {first} is {factor:.7g} times {second}{meaning}."
 
     def _each(self) -> list[tuple[FloatArray, str]]:
         return [(self.left, self.sides[0]), (self.right, self.sides[1])]

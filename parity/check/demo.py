@@ -7,8 +7,8 @@ from parity import datasets
 from parity.evaluate.backtest import backtest
 from parity.evaluate.result import Backtest
 from parity.models.baselines import Naive
-from parity.models.direct_nnet import DirectNNet
 from parity.models.ets import ETS
+from parity.models.networks.direct import DirectNNet
 from parity.r import Recordings
 
 RECORDING = Path(str(files("parity.datasets") / "demo_recording"))

@@ -37,7 +37,8 @@ def just_enough_digits(left: float | str, right: float | str) -> tuple[str, str]
         return str(left), str(right)
     for digits in range(4, 17):
         first, second = (repr(float(f"{each:.{digits}g}")) for each in (left, right))
-        if first != second and max(abs(left), abs(right)) < 10.0**digits:
+        # Rounding 123456.7 to four digits would print zeros that it does not have.
+        if first != second and not any(10**digits <= abs(each) < 1e16 for each in (left, right)):
             return first.removesuffix(".0"), second.removesuffix(".0")
     return repr(left), repr(right)
 
