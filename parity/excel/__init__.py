@@ -1,6 +1,5 @@
 """Audit workbooks of live formulas: writing them, and verifying one that has come back."""
 
-from parity.excel.audit import write_excel, write_report
-from parity.excel.verify import verify_workbook
+import lazy_loader
 
-__all__ = ["verify_workbook", "write_excel", "write_report"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,6 +7,7 @@ for a row that is given by name. Every other reference in a formula of many rows
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from textwrap import wrap
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from parity.arrays import BoolArray, FloatArray, IntArray
 HEADER_ROW = 4
 FIRST_ROW = HEADER_ROW + 1
 LAST_ROW = 1_048_576
+LINE_HEIGHT, TALLEST_ROW = 13, 409
 LONGEST_LITERAL = 120  # Excel takes 255 units of UTF-16 between two quotes
 
 
@@ -119,10 +121,11 @@ class Table:
         self._styles: dict[str, str] = {}
 
     @staticmethod
-    def new_sheet(name: str, captions: Mapping[str, str]) -> Sheet:
+    def new_sheet(name: str, captions: Mapping[str, str] | None = None) -> Sheet:
         """A sheet that is laid out for one table."""
         sheet = Sheet(name, frozen_at=f"B{FIRST_ROW}")
-        sheet.heading(captions["title"], captions["note"])
+        if captions:
+            sheet.heading(captions["title"], captions["note"])
         sheet.heights[HEADER_ROW] = 42
         return sheet
 
@@ -178,6 +181,13 @@ class Table:
     def compute(self, letter: str, index: int, formula: str) -> None:
         self.sheet.compute(f"{letter}{self.first + index}", formula, self._styles[letter])
 
+    def make_room(self, letter: str, contents: Sequence[Any]) -> None:
+        """Heighten the rows whose text will wrap. A spreadsheet does not, for a formula's result."""
+        heights, width = self.sheet.heights, self.sheet.widths[letter]
+        for row, text in zip(self.rows.tolist(), contents, strict=True):
+            if isinstance(text, str) and len(text) > width - 2:
+                heights[row] = max(heights.get(row, 0), height_of(text, width))
+
     def own(self, letter: str) -> str:
         """A column's cells, for a formula on the same sheet."""
         return f"${letter}${self.first}:${letter}${self.last}"
@@ -201,6 +211,11 @@ class Table:
 
     def allow_filtering(self) -> None:
         self.sheet.filtered = f"A{self.header_row}:{self.last_letter}{self.last}"
+
+
+def height_of(text: str, width: float) -> float:
+    """The height, in points, of a cell that wraps this text."""
+    return min(TALLEST_ROW, 4 + LINE_HEIGHT * max(1, len(wrap(text, max(1, int(width) - 1)))))
 
 
 def _number(letter: str) -> int:
@@ -245,7 +260,7 @@ class SheetNames:
         self._taken = {name.upper().casefold() for name in (*reserved, "History")}
 
     def claim(self, wish: str, suffix: str = "") -> str:
-        stem = re.sub(r"[^\w .+()-]|[^\x00-\uffff]|_x(?=[0-9A-Fa-f]{4})", "_", wish).strip()
+        stem = re.sub(r"[^\w .,+()-]|[^\x00-\uffff]|_x(?=[0-9A-Fa-f]{4})", "_", wish).strip()
         name, copy = "", 1
         while not name or name.upper().casefold() in self._taken:
             ending = suffix + (f" ({copy})" if copy > 1 else "")

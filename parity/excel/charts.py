@@ -24,6 +24,7 @@ from openpyxl.utils import range_boundaries
 from parity.excel.sheet_xml import writable
 from parity.excel.template import Template
 
+MOST_LINES = 8
 _POINT = 12_700  # in the drawing's units
 _LABELS_ALONG = 8
 
@@ -96,7 +97,7 @@ def _font(template: Template, size: int, bold: bool = False) -> Any:
 def _text(template: Template) -> Any:
     paragraph = Paragraph(ParagraphProperties(defRPr=_font(template, 9)))
     paragraph.r = []
-    return RichText(RichTextProperties(rot=0), p=[paragraph])
+    return RichText(RichTextProperties(), p=[paragraph])
 
 
 def _finished(chart: Any, title: str, template: Template) -> Any:

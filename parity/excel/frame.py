@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from io import BytesIO
+from math import ceil
 from pathlib import Path
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -23,6 +24,7 @@ from parity.excel.template import Template
 
 # The format of a column of numbers whose largest is below each bound.
 _SIZES = {1e-3: "scientific", 1e3: "number", 1e7: "thousands", 1e11: "millions"}
+_PAGE_WIDTH = 220  # characters, at the smallest size that can be read
 _NO_CELLS = re.compile(rb"<sheetData.*</sheetData>", re.DOTALL)
 
 
@@ -79,7 +81,9 @@ class Frame:
         if "rule" in look:
             cell.border = Border(bottom=Side("thin", color=look["rule"]))
         side = look.get("align", "left" if kind == "text" else "right")
-        cell.alignment = Alignment(side, "center", wrap_text=look.get("wrap"), indent=1)
+        cell.alignment = Alignment(
+            side, "center", wrap_text=look.get("wrap"), indent=int(side == "left")
+        )
         cell.number_format = self._styles["formats"][kind]
         return cell
 
@@ -112,6 +116,9 @@ class Frame:
 def _set_up_printing(sheet: Sheet, page: Any) -> None:
     page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     page.page_setup.orientation, page.page_setup.fitToHeight = "landscape", int(sheet.one_page)
+    if not sheet.one_page and (pages := ceil(sum(sheet.widths.values()) / _PAGE_WIDTH)) > 1:
+        page.page_setup.fitToWidth = pages
+        page.print_title_cols = "A:A"
     page.page_margins.left = page.page_margins.right = page.page_margins.top = 0.5
     page.oddFooter.left.text, page.oddFooter.right.text = "&F: &A", "Page &P of &N"
     if sheet.frozen_at and sheet.frozen_at[1:] == str(FIRST_ROW):

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import ironcalc
-from openpyxl.utils import get_column_letter
 
 from parity.atomic import replacing
 from parity.errors import InputError, ParityError
 from parity.excel.cells import Block, Sheet
+from parity.excel.engine import address
 from parity.excel.frame import Frame
 from parity.excel.seal import empty_seal, fill_seal
 from parity.excel.sheet_xml import writable
@@ -84,7 +84,3 @@ def _agrees(found: Any, wanted: float | str, limit: float) -> bool:
     if wanted != wanted:
         return found in ("", None)
     return isinstance(found, float) and abs(found - wanted) <= limit
-
-
-def address(sheet: str, row: int, column: int) -> str:
-    return f"{sheet}!{get_column_letter(column)}{row}"

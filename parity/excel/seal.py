@@ -6,12 +6,15 @@ spreadsheet program, which other places in the package do not.
 
 from base64 import b64decode, b64encode
 from itertools import count, takewhile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 
 from parity.errors import InputError
 from parity.excel.cells import Block, Sheet
+from parity.excel.engine import loaded, sheets_of
 
 FORMAT = 1
 NAME = "Seal"
@@ -32,14 +35,22 @@ def fill_seal(sheet: Sheet, original: bytes) -> None:
     sheet.blocks.append(Block(1, np.arange(len(pieces)) + 2, "note text", pieces))
 
 
-def read_seal(book: Any, sheet: int) -> bytes | None:
-    """The original file, from an ironcalc model; None if this sheet is no seal."""
-    if book.get_cell_value(sheet, 1, 1) != _MARK:
+def original_of(book: Any, path: Path) -> Any:
+    """The workbook under the seal of one that ironcalc has open; None if it has no seal."""
+    sheet = sheets_of(book).get(NAME)
+    if sheet is None or book.get_cell_value(sheet, 1, 1) != _MARK:
         return None
     if (found := book.get_cell_value(sheet, 1, 2)) != FORMAT:
         raise InputError(
-            f"The workbook has format {found}, and this release reads format {FORMAT}. "
+            f"{path} has workbook format {found}, and this release reads format {FORMAT}. "
             "Upgrade forecast-parity."
         )
     pieces = takewhile(bool, (book.get_cell_value(sheet, row, 1) for row in count(2)))
-    return b64decode("".join(map(str, pieces)))
+    try:
+        packed = b64decode("".join(map(str, pieces)))
+    except ValueError as error:
+        raise InputError(f"The seal of {path} is damaged. Export the workbook again.") from error
+    with TemporaryDirectory() as folder:
+        copy = Path(folder) / "original.xlsx"
+        copy.write_bytes(packed)
+        return loaded(copy, f"the seal of {path}")

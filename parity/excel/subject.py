@@ -172,7 +172,9 @@ def as_text(labels: "pd.Index[Any]") -> Any:
 
 
 def header_of(metric: Metric) -> str:
-    return "Direction" if metric.name == "direction" else metric.name
+    """As a reader would write it: "Direction", "Hit rate", "RelMAE"."""
+    words = metric.name.replace("_", " ")
+    return words.capitalize() if words.islower() else words
 
 
 def _listed(given: Any) -> list[Any]:

@@ -1,19 +1,16 @@
 """Comparing a workbook that has come back with the copy under its seal."""
 
 import os
-import sys
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from math import isclose
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
-from zipfile import BadZipFile, ZipFile
 
 import ironcalc
 import numpy as np
+from openpyxl.utils.escape import unescape
 
 from parity.arrays import IntArray
 from parity.check.findings import (
@@ -25,193 +22,144 @@ from parity.check.findings import (
     Finding,
 )
 from parity.check.report import Report
-from parity.data.limits import MAX_UNPACKED_XLSX_BYTES, within_limit
-from parity.errors import InputError
 from parity.excel import seal
-from parity.excel.saving import address
+from parity.excel.engine import COLUMNS, address, cells_of, loaded, sheets_of, stored_results
 
 SAVED_DIGITS = 1e-14  # spreadsheets save 15 digits
 RESULT_TOLERANCE = 1e-9
 CELLS_NAMED = 1000  # of each kind on each sheet
-OVERWRITTEN, CHANGED = "overwritten formulas", "changed formulas"
-EDITED, STALE = "edited values", "stale results"
+SHEETS, OVERWRITTEN, CHANGED = "missing sheets", "overwritten formulas", "changed formulas"
+EDITED, STALE = "edited inputs", "stale results"
 BLANK = "blank"
-_STAGES = {"formulas": (OVERWRITTEN, CHANGED), "values": (EDITED,), "results": (STALE,)}
+_SIDES = ("the workbook", "the reference")
+_NOTES = {
+    EDITED: "This covers every cell that is no formula: inputs, pasted values and labels.",
+    STALE: "Recalculate the workbook in a spreadsheet program, and save it.",
+}
 _NOTHING = (None, "")
-_COLUMNS = 16_385
 
 
 def verify_workbook(path: str | os.PathLike[str]) -> Report:
     """Recalculate a workbook from `write_excel`, and name each cell that is not as it was written.
 
-    That is a formula that was overwritten or changed, a value that was edited or added, and a stored
-    result that its formula does not give. Saving it again in a spreadsheet program is no change.
+    That is a formula that was overwritten or changed, a value that was edited or added, and a
+    stored result that its formula does not give. Saving it again in another program is no change.
     """
     path = Path(path).expanduser()
-    title, sides = f"Verification of {path.name}.", ("the workbook", "what it should be")
-    book = _loaded(path, path)
-    sheets = _sheets_of(book)
-    original = _original(book, sheets, path)
+    title, book = f"Verification of {path.name}.", loaded(path, str(path))
+    sheets, original = sheets_of(book), seal.original_of(book, path)
     if original is None:
-        note = "It has no seal: it was not written by write_excel, or its hidden sheet was removed."
-        return Report(title, [Finding("seal", NOT_CHECKED, note=note)], sides)
-    written = _sheets_of(original)
-    own_cells, written_cells = _cells_of(book), _cells_of(original)
-    checks = [
-        _SheetCheck(name, book, sheets[name], own_cells[sheets[name]])
-        for name in written
-        if name in sheets and name != seal.NAME
-    ]
-    for check in checks:
-        check.compare(original, written[check.name], written_cells[written[check.name]])
-    book.evaluate()
-    findings = [_missing_sheets([name for name in written if name not in sheets], len(written))]
-    findings += [finding for check in checks for finding in check.findings()]
-    stages = ["sheets", *_STAGES]
-    findings.sort(key=lambda each: stages.index(each.stage))
-    others = [
+        note = "It has no seal: write_excel did not make it, or its hidden sheet was removed."
+        return Report(title, [Finding("seal", NOT_CHECKED, note=note)], _SIDES)
+    written, inspection = sheets_of(original), _Inspection(book)
+    inspection.compare_with(original)
+    del original
+    inspection.recalculate(path)
+    added = [
         f'The sheet "{name}", which was added later.' for name in sheets if name not in written
     ]
+    notes = ["The reference is the workbook as exported, and for results a fresh recalculation."]
+    if not inspection.has_results:
+        notes.append("The program that last saved it stored no results, so none can be stale.")
     about = {"workbook_format": str(seal.FORMAT), "ironcalc": ironcalc.__version__}
-    return Report(title, findings, sides, out_of_scope=others, about=about)
+    return Report(title, list(inspection.findings()), _SIDES, added, notes, about)
 
 
-class _SheetCheck:
-    """One sheet. It keeps the stored results, and so must be made before recalculating."""
+class _Inspection:
+    def __init__(self, book: Any) -> None:
+        self._book, self._sheets = book, sheets_of(book)
+        self._compared: Counter[tuple[str, str]] = Counter()  # by kind of fault and sheet
+        self._faults: dict[tuple[str, str], list[Difference]] = defaultdict(list)
+        self._formulas: dict[str, array[int]] = {}  # by sheet: the cells that have one
+        self.has_results = True
+        self._rounded = 0  # results that agree, though not in every bit
 
-    def __init__(self, name: str, book: Any, index: int, cells: IntArray) -> None:
-        self.name, self._book, self._index, self._cells = name, book, index, cells
-        self._found: dict[str, list[Difference]] = defaultdict(list)
-        self._compared: Counter[str] = Counter()
-        self._stored: list[Any] = []
-        self._formulas = array("q")
+    def compare_with(self, original: Any) -> None:
+        own, written = cells_of(self._book), cells_of(original)
+        for name, index in sheets_of(original).items():
+            self._compared[SHEETS, ""] += 1
+            if name not in self._sheets:
+                self._faults[SHEETS, ""].append(Difference(name, "deleted or renamed", "a sheet"))
+            elif name != seal.NAME:
+                cells = np.union1d(own[self._sheets[name]], written[index])
+                self._compare_sheet(name, cells, original, index)
 
-    def compare(self, original: Any, index: int, cells: IntArray) -> None:
-        book, own = self._book, self._index
-        for cell in np.union1d(self._cells, cells).tolist():
-            place = divmod(cell, _COLUMNS)
+    def _compare_sheet(self, name: str, cells: IntArray, original: Any, index: int) -> None:
+        book, own, formulas = self._book, self._sheets[name], 0
+        places = self._formulas[name] = array("q")
+        for cell in cells.tolist():
+            place = divmod(cell, COLUMNS)
             formula, value = book.get_cell_formula(own, *place), book.get_cell_value(own, *place)
             if formula:
-                self._formulas.append(cell)
-                self._stored.append(value)
+                places.append(cell)
             if was := original.get_cell_formula(index, *place):
-                self._compared["formulas"] += 1
+                formulas += 1
                 if formula != was:
-                    self._note(CHANGED if formula else OVERWRITTEN, cell, formula or value, was)
-            elif (was := original.get_cell_value(index, *place)) not in _NOTHING:
-                self._compared["values"] += 1
-                if formula or not _same(value, was, SAVED_DIGITS, 0):
-                    self._note(EDITED, cell, formula or value, was)
-            elif formula or value not in _NOTHING:
-                self._compared["values"] += 1
-                self._note(EDITED, cell, formula or value, None)
+                    self._note(
+                        CHANGED if formula else OVERWRITTEN, name, cell, formula or value, was
+                    )
+                continue
+            was = original.get_cell_value(index, *place)
+            self._compared[EDITED, name] += not (was in _NOTHING and value in _NOTHING)
+            if formula or not _same(value, was, SAVED_DIGITS, 0):
+                self._note(EDITED, name, cell, formula or value, was)
+        self._compared[OVERWRITTEN, name] = self._compared[CHANGED, name] = formulas
+
+    def recalculate(self, path: Path) -> None:
+        self._book.evaluate()
+        stored = stored_results(path, self._formulas)
+        self.has_results = any(each is not None for own in stored.values() for each in own)
+        for name, cells in self._formulas.items() if self.has_results else ():
+            index = self._sheets[name]
+            fresh = [self._book.get_cell_value(index, *divmod(cell, COLUMNS)) for cell in cells]
+            self._compared[STALE, name] = len(cells)
+            sizes = _column_sizes(cells, fresh)
+            for cell, kept, value in zip(cells, stored[name], fresh, strict=True):
+                if kept == value or (kept is None and value == ""):
+                    continue
+                if _same(kept, value, RESULT_TOLERANCE, sizes[cell % COLUMNS]):
+                    self._rounded += 1
+                else:
+                    self._note(STALE, name, cell, kept, value)
+
+    def _note(self, kind: str, sheet: str, cell: int, found: Any, wanted: Any) -> None:
+        left, right = (
+            BLANK if each in _NOTHING else each if type(each) is float else str(each)
+            for each in (found, wanted)
+        )
+        self._faults[kind, sheet].append(
+            Difference(address(sheet, *divmod(cell, COLUMNS)), left, right)
+        )
 
     def findings(self) -> Iterator[Finding]:
-        """Call this after recalculating."""
-        fresh = [
-            self._book.get_cell_value(self._index, *divmod(cell, _COLUMNS))
-            for cell in self._formulas
-        ]
-        # Programs round differently, and a difference of two large numbers shows it most.
-        sizes = _column_sizes(self._formulas, fresh)
-        for cell, stored, value in zip(self._formulas, self._stored, fresh, strict=True):
-            if stored != value and not _same(
-                stored, value, RESULT_TOLERANCE, sizes[cell % _COLUMNS]
-            ):
-                self._note(STALE, cell, stored, value)
-        self._compared["results"] = len(fresh)
-        for stage, kinds in _STAGES.items():
-            compared, faults = self._compared[stage], [kind for kind in kinds if self._found[kind]]
-            for kind in faults:
-                count, first = len(self._found[kind]), tuple(self._found[kind][:CELLS_NAMED])
+        """For each kind of fault: a finding for each sheet that has it, or one that none has."""
+        for kind in (SHEETS, OVERWRITTEN, CHANGED, EDITED, STALE):
+            faulty = {sheet: found for (own, sheet), found in self._faults.items() if own == kind}
+            for sheet, found in faulty.items():
+                compared = max(self._compared[kind, sheet], len(found))
+                counts = (compared, compared - len(found), len(found))
+                named = tuple(found[:CELLS_NAMED])
                 yield Finding(
-                    kind,
-                    DIFFERENT,
-                    stage,
-                    self.name,
-                    compared,
-                    compared - count,
-                    count,
-                    None,
-                    first,
+                    kind, DIFFERENT, "", sheet, *counts, None, named, _NOTES.get(kind, "")
                 )
-            if compared and not faults:
-                is_exact = stage != "results" or self._stored == fresh
-                verdict = IDENTICAL if is_exact else WITHIN_TOLERANCE
-                yield Finding(stage, verdict, stage, self.name, compared, compared * is_exact)
-
-    def _note(self, kind: str, cell: int, found: Any, right: Any) -> None:
-        shown = [BLANK if each in _NOTHING else each for each in (found, right)]
-        left, right = (each if type(each) is float else str(each) for each in shown)
-        self._found[kind].append(
-            Difference(address(self.name, *divmod(cell, _COLUMNS)), left, right)
-        )
+            if not faulty:
+                compared = sum(count for (own, _), count in self._compared.items() if own == kind)
+                rounded = self._rounded * (kind == STALE)
+                verdict = WITHIN_TOLERANCE if rounded else IDENTICAL
+                yield Finding(kind, verdict, compared=compared, identical=compared - rounded)
 
 
 def _same(left: Any, right: Any, tolerance: float, size: float) -> bool:
     if type(left) is float and type(right) is float:
         return isclose(left, right, rel_tol=tolerance, abs_tol=tolerance * size)
+    if isinstance(right, str) and left == unescape(right):  # ironcalc leaves some text escaped
+        return True
     return bool(left == right or (left in _NOTHING and right in _NOTHING))
 
 
 def _column_sizes(cells: Any, values: list[Any]) -> list[float]:
-    sizes = np.zeros(_COLUMNS)
+    """Programs round differently, and a small difference of large numbers shows it most."""
+    sizes = np.zeros(COLUMNS)
     numbers = [abs(value) if type(value) is float else 0.0 for value in values]
-    np.maximum.at(sizes, np.array(cells, dtype=np.int64) % _COLUMNS, numbers)
+    np.maximum.at(sizes, np.array(cells, dtype=np.int64) % COLUMNS, numbers)
     return list(sizes.tolist())
-
-
-def _cells_of(book: Any) -> dict[int, IntArray]:
-    """By sheet: each cell as one number."""
-    sheet, row, column = np.array(book.get_all_cells(), dtype=np.int64).T
-    cells = row * _COLUMNS + column
-    return {index: cells[sheet == index] for index in _sheets_of(book).values()}
-
-
-def _missing_sheets(missing: list[str], count: int) -> Finding:
-    gone = tuple(Difference(name, "deleted or renamed", "a sheet") for name in missing)
-    verdict = DIFFERENT if missing else IDENTICAL
-    return Finding("sheets", verdict, "sheets", "", count, count - len(gone), len(gone), None, gone)
-
-
-def _sheets_of(book: Any) -> dict[str, int]:
-    return {each["name"]: index for index, each in enumerate(book.get_worksheets_properties())}
-
-
-def _original(book: Any, sheets: dict[str, int], path: Path) -> Any:
-    packed = seal.read_seal(book, sheets[seal.NAME]) if seal.NAME in sheets else None
-    if packed is None:
-        return None
-    with TemporaryDirectory() as folder:
-        copy = Path(folder) / "original.xlsx"
-        copy.write_bytes(packed)
-        return _loaded(copy, f"the seal of {path}")
-
-
-def _loaded(path: Path, name: object) -> Any:
-    try:
-        with ZipFile(path) as package:
-            unpacked = sum(member.file_size for member in package.infolist())
-        within_limit(
-            f"The unpacked bytes of {name}", unpacked, MAX_UNPACKED_XLSX_BYTES, "Export less."
-        )
-        with _silence():
-            return ironcalc.load_from_xlsx(str(path))
-    except (OSError, BadZipFile, ironcalc.WorkbookError) as error:
-        raise InputError(
-            f"Cannot read {name}: {error}. Give an .xlsx workbook, whole and with no password."
-        ) from error
-
-
-@contextmanager
-def _silence() -> Iterator[None]:
-    """ironcalc prints a line to standard output for each formula that has no stored result."""
-    sys.stdout.flush()
-    kept = os.dup(1)
-    try:
-        with Path(os.devnull).open("wb") as nowhere:
-            os.dup2(nowhere.fileno(), 1)
-        yield
-    finally:
-        os.dup2(kept, 1)
-        os.close(kept)

@@ -16,7 +16,7 @@ from parity.models.baselines import Drift, LinearTrend, Mean, Naive, SeasonalNai
 
 BASELINES = (Naive, SeasonalNaive, Drift, Mean, LinearTrend)
 ROUNDING = 1e-13
-ZERO_BY_ROUNDING = "Pasted: this forecast is 0 but for rounding, which differs between programs."
+ZERO_BY_ROUNDING = "Pasted: 0 but for rounding."
 
 
 def is_computed(subject: Subject, model: Model | None) -> bool:

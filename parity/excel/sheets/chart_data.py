@@ -4,13 +4,12 @@ import numpy as np
 
 from parity.arrays import IntArray
 from parity.excel.cells import Table
-from parity.excel.charts import Line, line_chart
+from parity.excel.charts import MOST_LINES, Line, line_chart
 from parity.excel.sheets.models import Models
 from parity.excel.subject import Subject
 from parity.excel.template import Template
 
 MOST_POINTS = 1000
-MOST_LINES = 8
 
 
 class ChartData(Table):

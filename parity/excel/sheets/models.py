@@ -36,7 +36,10 @@ class Models:
     ) -> None:
         self._subject, self._data, self._template = subject, data, template
         self._folds = Folds(subject, data, template)
-        self.tables = {name: self._new_table(name, names) for name in subject.names}
+        self.tables = {
+            name: Table(Table.new_sheet(names.claim(name)), len(subject.rows))
+            for name in subject.names
+        }
         several = len(self.tables) > 1
         self._scored = Scored(subject, list(self.tables.values()), template) if several else None
         self.pooled = self._scored.pooled if self._scored else None
@@ -53,8 +56,12 @@ class Models:
             for name, table in self.tables.items()
         }
         self.freshness: list[str] = []  # the columns that flag pasted forecasts
-        for name in subject.names:
-            self._fill(name)
+
+    def fill(self, fitted: Source | None = None) -> None:
+        """Write the sheets. `fitted` says where a fit's own values are worked out, if they are."""
+        for name in self.tables:
+            self._add_rows(name)
+            self._add_forecasts(name, fitted)
 
     @cached_property
     def baselines(self) -> Baselines:
@@ -64,28 +71,9 @@ class Models:
         fits = self.baselines.sheets if self._subject.fits else []
         return [*([self._scored.sheet] if self._scored else []), self._folds.sheet, *fits]
 
-    def _new_table(self, name: str, names: SheetNames) -> Table:
-        subject = self._subject
-        model = subject.models.get(name)
-        transformed = isinstance(model, BASELINES) and model.lambda_ is not None
-        kind = (
-            "computed"
-            if is_computed(subject, model)
-            else "transformed"
-            if transformed
-            else "pasted"
-        )
-        title = name if model is None or subject.fit else f"{name}: {model!r}"
-        captions = {"title": title, "note": self._template.captions["model"][kind]}
-        return Table(Table.new_sheet(names.claim(name), captions), len(subject.rows))
-
-    def _fill(self, name: str) -> None:
-        subject, data, table, rows = (
-            self._subject,
-            self._data,
-            self.tables[name],
-            self._subject.rows,
-        )
+    def _add_rows(self, name: str) -> None:
+        subject, data, table = self._subject, self._data, self.tables[name]
+        rows = subject.rows
         table.labels("Target", subject.period_names[rows.target])
         actual = data.observation("target")
         table.formulas("Actual", actual, "formula number", target=data.row_of(rows.target))
@@ -98,18 +86,23 @@ class Models:
         table.values("Step", np.where(rows.h > 0, rows.h, np.nan), "label count", 8)
         if subject.has_many_series:
             table.labels("Series", subject.series_names[rows.series])
-        self._add_forecasts(name)
 
-    def _add_forecasts(self, name: str) -> None:
+    def _add_forecasts(self, name: str, fitted: Source | None) -> None:
         subject, table = self._subject, self.tables[name]
         python, model = subject.board.forecast_of(name), subject.models.get(name)
         remarks = np.full(len(python), None, dtype=object)
         if model and subject.origins and is_computed(subject, model):
             pasted = self.baselines.write(model, table, "C", STEP, subject.origins, python)
-            remarks[pasted] = ZERO_BY_ROUNDING
+            kind, remarks[pasted] = "computed", ZERO_BY_ROUNDING
+        elif fitted:
+            table.fill("C", fitted.cell, ~np.isnan(python), **fitted.references)
+            kind, pasted = "from_workings", np.zeros(len(python), dtype=bool)
         else:
             table.paste("C", python, style="pasted number")
-            pasted = ~np.isnan(python)
+            transformed = isinstance(model, BASELINES) and model.lambda_ is not None
+            kind, pasted = "transformed" if transformed else "pasted", ~np.isnan(python)
+        title = name if model is None or subject.fit else f"{name}: {model!r}"
+        table.sheet.heading(title, self._template.captions["model"][kind])
         if pasted.any():
             letter = table.column("Pasted forecast", "formula text", 10)
             edits = self._data.at(self._data.edits, "known")
@@ -118,9 +111,10 @@ class Models:
             self.freshness.append(table.whole(letter))
         if run := subject.board.run:
             failures, failed = run.outcomes[name].failures, np.flatnonzero(np.isnan(python))
-            remarks[failed] = [failures[fold].cause for fold in subject.rows.fold[failed].tolist()]
+            folds = subject.rows.fold[failed].tolist()
+            remarks[failed] = [f"Failed: {failures[fold].cause}." for fold in folds]
         if remarks.any():
-            table.labels("Remark", np.where(remarks.astype(bool), remarks, ""), "formula text")
+            table.labels("Remark", np.where(remarks.astype(bool), remarks, ""))
 
     @cached_property
     def _last_known(self) -> IntArray:

@@ -1,13 +1,12 @@
 """A Report as a sheet: its outcome, a row for each quantity, and what differs."""
 
 from collections.abc import Iterable
-from math import ceil
 
 import pandas as pd
 
 from parity.check.findings import DIFFERENT, IDENTICAL, NOT_CHECKED, WITHIN_TOLERANCE
 from parity.check.report import Report
-from parity.excel.cells import Sheet, Table
+from parity.excel.cells import Sheet, Table, height_of
 
 HEADLINE_SIGNALS = {
     "good": ["Identical", "Within tolerance"],
@@ -24,7 +23,6 @@ _FORMATS = {
     **dict.fromkeys(["tolerance", "gap", "absolute", "r_spread"], "gap"),
     **dict.fromkeys(["left", "right", "ulps"], "precise"),
 }
-_LINE_HEIGHT = 14
 
 
 def report_sheet(name: str, report: Report, title: str) -> Sheet:
@@ -63,6 +61,7 @@ def _tabled(
             table.values(header, values, f"label {_FORMATS[key]}", 17 if key in headers else 11)
         else:
             letter = table.labels(header, [str(each or "") for each in values])
+            table.make_room(letter, values)
             if key == "verdict":
                 sheet.signal(table.area(letter), **_VERDICT_SIGNALS)
     return table
@@ -74,6 +73,6 @@ def paragraphs(sheet: Sheet, row: int, texts: Iterable[str], until: str, start: 
     characters = sum(sheet.widths.get(letter, 9) for letter in letters)
     for text in texts:
         sheet.put(f"{start}{row}", text, "paragraph text", until)
-        sheet.heights[row] = min(409, 3 + _LINE_HEIGHT * ceil(max(len(text), 1) / characters))
+        sheet.heights[row] = height_of(text, characters)
         row += 1
     return row

@@ -1,11 +1,13 @@
 """Tables of scores: overall, by step and by series."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from parity.arrays import BoolArray, IntArray
+from parity.arrays import FloatArray, IntArray
 from parity.excel.cells import Highlight, Sheet, Table
+from parity.excel.charts import MOST_LINES, Line, line_chart
 from parity.excel.formulas import Scope, is_by_row
 from parity.excel.sheets.models import STEP, Models
 from parity.excel.subject import Scores, Subject, header_of
@@ -15,6 +17,7 @@ from parity.metrics.expression import Expression, Reduction
 from parity.metrics.metric import Metric
 
 MOST_STEPS = 60  # each step's scores look through every row
+MOST_LINKS = 10_000
 COUNT_HEADER = "Rows scored"
 _SHARES = ("direction", "coverage", "hit_rate")
 
@@ -36,6 +39,7 @@ def fill_overall(
 ) -> str:
     """A column with a row a model, in which each score links to its terms."""
     letter, shown = table.column(header_of(metric), style_of(metric)), python.shown(metric)
+    table.make_room(letter, shown)
     if not isinstance(metric.definition, Expression):
         table.paste(letter, shown)
         return letter
@@ -66,25 +70,22 @@ class Breakdown(Table):
         sheet.frozen_at = f"C{self.first}"
 
     def add_scores(
-        self, scopes: Sequence[Scope], python: Scores, sizes: object, **spans: IntArray
+        self, scopes: Sequence[Scope], python: Scores, sizes: FloatArray | None, **spans: IntArray
     ) -> None:
         """`scopes` has an entry for each model, and each span an entry for each group."""
         references = {name: np.tile(rows, len(scopes)) for name, rows in spans.items()}
-        own: list[BoolArray] = [
-            (self.rows - self.first) // self.groups == at for at in range(len(scopes))
-        ]
+        own = np.arange(len(scopes))[:, None] == (self.rows - self.first) // self.groups
         models = list(zip(self._models.terms.values(), scopes, own, strict=True))
         count = self.column(COUNT_HEADER, "formula count", 10)
         for terms, scope, where in models:
             self.fill(count, terms.reduced(rows_scored, scope), where, **references)
         for metric in self.metrics:
-            letter = self.letters[metric.name] = self.column(
-                header_of(metric), style_of(metric), 15
-            )
+            letter = self.letters[metric.name] = self.column(header_of(metric), style_of(metric))
             for terms, scope, where in models:
                 self.fill(letter, terms.score(metric, scope, f"{count}[r]"), where, **references)
             allowed = self._subject.allowed(metric, python.table[metric.name].to_numpy(), sizes)
-            self.sheet.expect(letter, self.rows, python.shown(metric), allowed)
+            self.sheet.expect(letter, self.rows, shown := python.shown(metric), allowed)
+            self.make_room(letter, shown)
         self.allow_filtering()
 
 
@@ -93,7 +94,11 @@ def by_series(subject: Subject, models: Models, template: Template) -> Breakdown
     sheet = Table.new_sheet("By series", template.captions["series"])
     table = Breakdown(sheet, subject, models, len(firsts))
     series = np.tile(subject.rows.series[firsts], len(subject.names))
-    table.labels("Series", subject.series_names[series])
+    is_linked = len(series) <= MOST_LINKS
+    table.labels("Series", subject.series_names[series], "link text" if is_linked else "label text")
+    if is_linked:
+        places = (each.cell("A", first) for each in models.tables.values() for first in firsts)
+        sheet.links |= {f"B{row}": place for row, place in zip(table.rows, places, strict=True)}
     scopes = [Scope(each.between("{0}")) for each in models.tables.values()]
     python, lasts = (
         subject.scores(table.metrics, "series"),
@@ -128,3 +133,17 @@ def by_step(subject: Subject, models: Models, template: Template) -> Breakdown:
         scopes, python._replace(table=python.table[kept]), None, only=firsts[shown] + table.first
     )
     return table
+
+
+def errors_by_step(steps: Breakdown, template: Template) -> Any:
+    """A chart with a line for each model."""
+
+    def span(letter: str, start: int) -> str:
+        return f"{steps.cell(letter, start)}:${letter}${steps.first + start + steps.groups - 1}"
+
+    starts = range(0, len(steps.rows), steps.groups)[:MOST_LINES]
+    lines = [
+        Line(steps.cell("A", start), span(steps.letters["MAE"], start), model)
+        for model, start in enumerate(starts)
+    ]
+    return line_chart("Average error (MAE) by step", span("B", 0), lines, steps.groups, template)

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from openpyxl.utils import get_column_letter
-
 from parity.evaluate import significance as words
 from parity.excel.cells import Sheet, Table, first_that_holds, literal, phrase
 from parity.excel.charts import placed
@@ -13,6 +11,7 @@ from parity.excel.sheets.models import STALE, Models
 from parity.excel.sheets.report import HEADLINE_SIGNALS, paragraphs
 from parity.excel.sheets.scores import COUNT_HEADER, fill_overall
 from parity.excel.sheets.significance import Test
+from parity.excel.sheets.workings import TIED, UNTIED
 from parity.excel.subject import HEADLINE_SCORES, Subject
 from parity.excel.template import Template
 from parity.metrics.catalogue import rows_scored
@@ -23,9 +22,9 @@ COUNT, EDGE = "J", "K"
 CHART_ROWS = 15
 _ACROSS = len(HEADLINE_SCORES)
 _CHECK_SIGNALS = {
-    "good": [*HEADLINE_SIGNALS["good"], "Pass", "Unchanged"],
+    "good": [*HEADLINE_SIGNALS["good"], "Pass", "Unchanged", TIED],
     "doubt": HEADLINE_SIGNALS["doubt"],
-    "bad": [*HEADLINE_SIGNALS["bad"], "Fail", "Edited"],
+    "bad": [*HEADLINE_SIGNALS["bad"], "Fail", "Edited", UNTIED],
 }
 
 
@@ -37,7 +36,7 @@ class Summary:
         self.python = subject.scores(subject.all_metrics)
         self.cells: dict[str, list[str]] = {}
         longest = max(map(len, subject.names))
-        widths = {"A": min(max(longest + 4, 20), 36), COUNT: 9, EDGE: 38}
+        widths = {"A": min(max(longest + 12, 20), 36), COUNT: 9, EDGE: 38}
         self.sheet = Sheet("Summary", widths=widths, one_page=True)
         self.sheet.heading(self._captions["summary"]["title"], _description(subject))
         self.verdicts = [f"A{VERDICT_ROW + line}" for line in range(1 + len(subject.costs))]
@@ -78,6 +77,8 @@ class Summary:
     def _add_table(self, metrics: Sequence[Metric], corner: str = "Model") -> Table:
         table = Table(self.sheet, len(self._subject.names), self._row)
         table.labels(corner, self._subject.names, "link text")
+        self.sheet.heights |= dict.fromkeys(table.rows.tolist(), 18)
+        table.make_room("A", self._subject.names)
         for row, model in zip(table.rows, self._models.tables.values(), strict=True):
             self.sheet.links[f"A{row}"] = model.cell("A", 0)
         counts = [cell.removeprefix(self.sheet.prefix) for cell in self.counts]
@@ -98,7 +99,10 @@ class Summary:
         if metric.better == "zero":
             return literal(f"By {metric.name}, the model nearest 0 is best.")
         position = f"MATCH({best},{scores},0)"
-        parts = {"score": literal(metric.name), "best": f"INDEX({self.table.own('A')},{position})"}
+        parts = {
+            "score": literal(metric.name.replace("_", " ")),
+            "best": f"INDEX({self.table.own('A')},{position})",
+        }
         parts["ties"] = f"COUNTIF({scores},{best})"
         cases = [
             (f"COUNT({scores})=0", phrase("By {score}, no model can be scored.", **parts)),
@@ -153,7 +157,7 @@ class Summary:
     def add_charts(self, wide: Any, narrow: Any | None) -> None:
         self.sheet.heights[self._row] = 8
         top, bottom = self._row + 1, self._row + CHART_ROWS
-        split = get_column_letter(_ACROSS) if narrow else EDGE
+        split = "H" if narrow else EDGE
         self.sheet.charts.append(placed(wide, f"A{top}:{split}{bottom}"))
         if narrow:
             self.sheet.charts.append(placed(narrow, f"I{top}:{EDGE}{bottom}"))
