@@ -21,3 +21,24 @@ def concatenated_ranges(starts: IntArray, lengths: IntArray) -> IntArray:
     """The integers of each `range(start, start + length)`, end to end."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def distinct_rows(*columns: IntArray) -> tuple[IntArray, IntArray]:
+    """Each row's rank among the distinct rows, and the first row of each rank."""
+    rises, ties = (
+        np.zeros(len(columns[0]) - 1, dtype=bool),
+        np.ones(len(columns[0]) - 1, dtype=bool),
+    )
+    for column in columns:
+        rises |= ties & (column[1:] > column[:-1])
+        ties &= column[1:] == column[:-1]
+    if rises.all():
+        return (rows := np.arange(len(columns[0]))), rows
+    if (rises | ties).all():
+        starts = np.append(True, rises)
+        return np.cumsum(starts) - 1, np.flatnonzero(starts)
+    order = np.lexsort(columns[::-1])
+    ranks, first = distinct_rows(*(column[order] for column in columns))
+    unsorted = np.empty_like(ranks)
+    unsorted[order] = ranks
+    return unsorted, order[first]

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.arrays import BoolArray, FloatArray, IntArray
-from parity.data.axis import Labels, counts_of
+from parity.arrays import BoolArray, FloatArray, IntArray, distinct_rows
+from parity.data.axis import Labels
 from parity.data.labels import as_labels, conformed, label_text
 from parity.data.layout import listed, plain, with_index_as_columns
+from parity.data.merging import AGREEMENT, merged_panel
 from parity.data.options import as_levels, bound_names, whole_number
 from parity.data.panel import Panel
 from parity.data.validate import as_panel
@@ -19,8 +20,6 @@ from parity.data.windows import Windows
 from parity.errors import InputError
 from parity.evaluate.imported_columns import ForecastColumns, find_forecast_columns
 from parity.evaluate.rows import UNKNOWN, Rows
-
-AGREEMENT = 1e-9  # two files may have rounded the same observation's last digits differently
 
 
 def read_forecasts(
@@ -85,17 +84,12 @@ class _Table:
         self.targets = self._targets()
         self.origin_labels = None if columns.origin is None else self._labels(columns.origin)
         pieces = self._pieces()
-        known = pd.concat(pieces, ignore_index=True)
-        merged = known.groupby(["unique_id", "ds"], as_index=False, observed=True).first()
         # Without a history, steps are all that the places in the calendar are needed for.
         placed = past is not None or (columns.origin is not None and columns.h is None)
         rule = "fill" if placed and gaps != "ignore" else "ignore"
-        self.panel = as_panel(merged, period=period, gaps=rule)
-        self.known_at = self._positions(known)
-        self._require_agreement(known)
-        ends = np.cumsum([len(piece) for piece in pieces])
-        self.target, self.history_at, self.origin_at = np.split(self.known_at, ends[:-1])
-        self.series = np.searchsorted(self.panel.offsets, self.target, side="right") - 1
+        self.panel, places = merged_panel(pieces, period, rule)
+        self.target, self.history_at, self.origin_at = places
+        self.series = np.arange(len(self.panel)).repeat(self.panel.lengths)[self.target]
 
     def numbers(self, column: Any) -> FloatArray:
         values = as_array(self.frame[column], f'Column "{column}"')
@@ -169,26 +163,6 @@ class _Table:
         long = pd.DataFrame({"unique_id": ids.repeat(past.lengths), "ds": labels, "y": past.values})
         return long[ids.isin(wanted).repeat(past.lengths)]
 
-    def _positions(self, known: pd.DataFrame) -> IntArray:
-        panel = self.panel
-        own = [np.arange(len(panel)).repeat(panel.lengths), counts_of(panel.labels)]
-        sought = [
-            panel.ids.get_indexer(pd.Index(known["unique_id"])),
-            counts_of(pd.Index(known["ds"])),
-        ]
-        return pd.MultiIndex.from_arrays(own).get_indexer(pd.MultiIndex.from_arrays(sought))
-
-    def _require_agreement(self, known: pd.DataFrame) -> None:
-        given, kept = known["y"].to_numpy(), self.panel.values[self.known_at]
-        if (clash := np.abs(given - kept) > AGREEMENT * np.abs(kept)).any():
-            row = int(clash.argmax())
-            position = self.known_at[row]
-            raise InputError(
-                f"{self.panel.name(self.panel.series_at(position))} has two actuals at "
-                f"{self.panel.label(position)}: {kept[row]} and {given[row]}. Correct one, or if "
-                "they belong to different series, name the series' column with id= (--id)."
-            )
-
     def origins(self, label: Any, step: int | None) -> tuple[IntArray, IntArray]:
         """Each row's origin as a position, and its step. An unknown step is 0."""
         steps = np.zeros_like(self.target)
@@ -220,7 +194,9 @@ class _Table:
         return origin, steps if steps.any() else self.target - origin
 
     def _end_of_history(self) -> tuple[IntArray, IntArray]:
-        last = np.full(len(self.panel), np.iinfo(np.int64).max if self.past is None else 0)
+        if self.past is None:
+            return self.target, np.zeros_like(self.target)
+        last = np.zeros(len(self.panel), dtype=np.int64)
         np.maximum.at(
             last, np.searchsorted(self.panel.offsets, self.history_at, "right") - 1, self.history_at
         )
@@ -230,11 +206,9 @@ class _Table:
 
     def rows(self, origin: IntArray, steps: IntArray, window: int | None) -> tuple[IntArray, Rows]:
         """Which of the Rows each of the table's rows is, and the Rows."""
-        keys = pd.DataFrame({"series": self.series, "origin": origin, "h": steps})
-        row_of = keys.groupby(["series", "origin", "h"]).ngroup().to_numpy(np.int64)
-        first = np.unique(row_of, return_index=True)[1]
-        fold = keys.groupby(["series", "origin"]).ngroup().to_numpy(np.int64)[first]
-        leaders = first[np.unique(fold, return_index=True)[1]]
+        row_of, first = distinct_rows(self.series, origin, steps)
+        fold, leaders = distinct_rows(self.series[first], origin[first])
+        leaders = first[leaders]
         series, origin = self.series[leaders], origin[leaders]
         start = self.panel.offsets[series]
         labelled = (origin >= start) & (steps[leaders] > 0)
@@ -277,7 +251,8 @@ def _predictions(
         parts = {name: parts[name] for name in wanted or parts}
     predictions: dict[str, dict[str, FloatArray]] = {}
     for name, (own, source) in parts.items():
-        if (twice := pd.Index(row_of[own]).duplicated()).any():
+        rows = row_of[own]
+        if len(row_of) > count and (twice := pd.Index(rows).duplicated()).any():
             raise InputError(
                 f'"{name}" has two forecasts of {table.place(own[twice.argmax()])}. Drop one, or '
                 "tell them apart with a column origin or h."
@@ -286,5 +261,5 @@ def _predictions(
             key: np.full(count, np.nan) for key in ["forecast", *bound_names(levels)]
         }
         for key, column in source.items():
-            predictions[name][key][row_of[own]] = table.numbers(column)[own]
+            predictions[name][key][rows] = table.numbers(column)[own]
     return predictions
