@@ -26,7 +26,7 @@ from parity.kernels.nelder_mead import FAILED, FINISHED, SEARCH, Search, begin, 
 
 IDLE = -1
 # Without a season, the zeros that stand for one rotate too, so that no step waits for the last.
-SHORTEST_CYCLE = 4
+CYCLE_WITHOUT_SEASON = 4
 
 
 def estimate(values: FloatArray, records: Records, order: IntArray, nmse: int) -> None:
@@ -38,7 +38,7 @@ def estimate(values: FloatArray, records: Records, order: IntArray, nmse: int) -
     pack, period = packs[0], records["period"].max()
     pack.criterion = records["criterion"][0]
     pack.lookahead = nmse if pack.criterion == MEAN_SQUARE_AHEAD else 1
-    pack.cycle = period * math.ceil(SHORTEST_CYCLE / period)
+    pack.cycle = period if period > 1 else CYCLE_WITHOUT_SEASON
     actuals = np.full(((records["stop"] - records["start"]).max(), LANES), np.nan)
     searches, tenants = np.empty(LANES, SEARCH), np.full(LANES, IDLE)
     # What an argument of None stands for is not compiled.
@@ -138,10 +138,8 @@ def _place(record: Record, pack: Pack, lane: int) -> None:
     for each in range(4):
         pack.weights[each, lane] = record.weights[each]
     pack.level[lane], pack.trend[lane] = record.level, record.trend
-    season = 0
     for slot in range(pack.cycle):
-        pack.seasons[slot, lane] = record.seasons[season]
-        season = season + 1 if season + 1 < record.period else 0
+        pack.seasons[slot, lane] = record.seasons[slot]
 
 
 @inlined

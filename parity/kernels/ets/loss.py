@@ -46,7 +46,7 @@ PACK = np.dtype(
             # What the lanes share.
             ("criterion", np.int64),
             ("lookahead", np.int64),  # the steps ahead that the criterion averages
-            ("cycle", np.int64),  # a multiple of every lane's period
+            ("cycle", np.int64),  # the period of the lanes that have a season
             ("longest", np.int64),
             ("any_compound", np.bool_),
             ("any_ratio", np.bool_),

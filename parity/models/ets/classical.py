@@ -48,10 +48,10 @@ def smooth_short(values: FloatArray, period: int, settings: Settings) -> Smoothe
             if _lacks_second_cycle(values, period) and _suits_season(values, settings.season):
                 raise  # R does not fall back here: it forecasts NA
     if settings.trend in "AM":
-        return _smooth(values, 1, trend, "N", fixed)
+        return _smooth(values, period, trend, "N", fixed)
     if settings.trend == settings.season == "N":
-        return _smooth(values, 1, "N", "N", (*fixed[:PHI], None))
-    with_trend, without = (_smooth(values, 1, each, "N", fixed) for each in (trend, "N"))
+        return _smooth(values, period, "N", "N", (*fixed[:PHI], None))
+    with_trend, without = (_smooth(values, period, each, "N", fixed) for each in (trend, "N"))
     return with_trend if with_trend.sigma2 < without.sigma2 else without
 
 
@@ -81,7 +81,7 @@ def _smooth(
     _start_states(records, values, form, period)
     weights = records["weights"][0]
     weights[PHI] = 1.0 if phi is None else phi
-    alpha = START_SHARES[ALPHA] / period if fixed[ALPHA] is None else fixed[ALPHA] or 0.0
+    alpha = START_SHARES[ALPHA] / records[0].period if fixed[ALPHA] is None else fixed[ALPHA] or 0.0
     starts = (alpha, START_SHARES[BETA] * alpha, START_SHARES[GAMMA] * (1 - alpha))
     owned = [each for each in (ALPHA, BETA, GAMMA) if form.has_weight[each]]
     weights[owned] = [starts[each] if fixed[each] is None else fixed[each] for each in owned]
@@ -130,4 +130,7 @@ def _least_squares(values: FloatArray, records: Records, free: list[int]) -> Flo
             raise NotSmoothableError("its fitted values are not finite")
         return squares
 
-    return minimise_in_unit_box(squared_errors, records["weights"][0, free])
+    weights = minimise_in_unit_box(squared_errors, records["weights"][0, free])
+    if weights is None:
+        raise NotSmoothableError("the search for its weights did not converge")
+    return weights

@@ -101,7 +101,8 @@ class ETSEstimates(Estimates):
         ends, sigma2 = self.at_origins(panel, request)
         forecasts = forecast_from(ends, sigma2, request, self.simulation, innovations_of)
         broken = (~np.isfinite(forecasts.mean).all(axis=1)).nonzero()[0]
-        return forecasts._replace(failures=dict.fromkeys(broken.tolist(), _BREAKDOWN))
+        failures = {**forecasts.failures, **dict.fromkeys(broken.tolist(), _BREAKDOWN)}
+        return forecasts._replace(failures=failures)
 
     @np.errstate(all="ignore")
     def in_sample(self, panel: Panel, fit: int) -> InSample:

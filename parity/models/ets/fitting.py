@@ -18,6 +18,7 @@ from parity.models.ets.search import NO_WINNER, search
 from parity.models.ets.settings import Form, Settings
 from parity.parallel import TASK_SECONDS, run_tasks
 
+_NEED_EVERY_VALUE = ("sigma", "mae")  # the criteria that R leaves undefined over a gap
 _PLAIN_SECONDS, _SEASONAL_SECONDS = 2.5e-7, 4e-6  # a candidate's, for each observation
 
 
@@ -83,7 +84,8 @@ class Fitting:
     @np.errstate(all="ignore")
     def _search_piece(self, plan: Plan, rows: IntArray) -> None:
         assert plan.candidates is not None
-        has_gaps = bool((self.counts[rows, 0] < self.lengths[rows]).any())
+        gapped = self.counts[rows, 0] < self.lengths[rows]
+        has_gaps = bool(gapped.any())
         records, winners = search(
             self.panel.values,
             plan.settings,
@@ -92,17 +94,19 @@ class Fitting:
             self.stop[rows],
             has_gaps,
         )
+        if has_gaps and plan.settings.opt_crit in _NEED_EVERY_VALUE:
+            winners[gapped] = NO_WINNER
         self.estimates.keep(rows, [plan.forms[winner] for winner in winners.tolist()], records)
         for row in rows[winners == NO_WINNER].tolist():
             self._fail(row, self._why_no_winner(row, plan.settings))
 
     def _why_no_winner(self, row: int, settings: Settings) -> Failure:
         gaps = np.flatnonzero(np.isnan(self._values(row)))
-        if len(gaps) and (gaps[0] < HEAD or settings.opt_crit in ("sigma", "mae")):
+        if len(gaps) and (gaps[0] < HEAD or settings.opt_crit in _NEED_EVERY_VALUE):
             place = _literal(self.panel.label(int(self.start[row] + gaps[0])))
             needs = (
                 f'opt_crit="{settings.opt_crit}" needs every value'
-                if settings.opt_crit in ("sigma", "mae")
+                if settings.opt_crit in _NEED_EVERY_VALUE
                 else f"{settings} starts from the first {HEAD} values"
             )
             advice = "Fill the gap, or start the series after it."

@@ -11,11 +11,16 @@ from parity.errors import InputError
 from parity.kernels.ets.moments import linear_moments, scaled_moments
 from parity.kernels.ets.record import MAX_PERIOD, Records
 from parity.kernels.ets.simulate import point_forecasts, sample_paths
-from parity.models.batch import Forecasts, Request
+from parity.models.batch import NOT_ESTIMABLE, Failure, Forecasts, Request
 from parity.rcompat.random import RandomState
 
 MAX_DRAWS = 100_000_000  # for one origin
 _STATE_SIZE = 2 + MAX_PERIOD
+_BROKEN_PATH = Failure(
+    NOT_ESTIMABLE,
+    "ETS cannot simulate intervals here, nor can R: a path has no value, as when a multiplicative "
+    "trend turns negative. Use an additive trend, or level=None.",
+)
 
 
 class Simulation(NamedTuple):
@@ -49,17 +54,20 @@ def forecast_from(
     normal = [-NormalDist().inv_cdf((100 - level) / 200) for level in levels.tolist()]
     margin = np.sqrt(variance)[:, :, None] * normal
     lower, upper = mean[:, :, None] - margin, mean[:, :, None] + margin
-    series = None
+    series, failures = None, {}
     for origin in simulated.nonzero()[0].tolist():
         if request.series[origin] != series:
             series, stream = request.series[origin], RandomState(simulation.seed)
         source = innovations_of(origin) if simulation.bootstrap else sigma2[origin]
         paths = _draw(stream, source, simulation.npaths, int(steps[-1]))
         sample_paths(ends, origin, np.empty(1, ends.dtype), paths)
+        if np.isnan(paths).any():
+            failures[origin] = _BROKEN_PATH
+            continue
         shares = [0.5 - levels / 200, 0.5 + levels / 200]
         bounds = np.quantile(paths.T[steps - 1], shares, axis=1, method="median_unbiased")
         lower[origin], upper[origin] = bounds.transpose(0, 2, 1)
-    return Forecasts(mean, lower, upper)
+    return Forecasts(mean, lower, upper, failures)
 
 
 def _moments(
