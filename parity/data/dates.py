@@ -3,6 +3,7 @@
 import calendar
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,6 +66,7 @@ _FORMS = [
 ]
 DATE_PATTERN = re.sub(r"P<\w+>", ":", "|".join(pattern for _, pattern in _FORMS))
 _MICROSECONDS = {"hour": 3_600_000_000, "minute": 60_000_000, "second": 1_000_000}
+_MANY_DATES = 10_000
 _LAST_SHORT_YEAR = 49  # a series that ends in '49 ends in 2049, and one that ends in '50 in 1950
 
 
@@ -83,7 +85,10 @@ class _Fields(NamedTuple):
 def parse_dates(texts: Any, place: Place, dayfirst: bool | None = None) -> Labels | None:
     """Periods or timestamps for distinct texts; None if most of them are no dates at all."""
     texts = pa.array(texts, pa.string())
-    fields = _split(pc.utf8_lower(pc.replace_substring_regex(texts, r"[\s\pZ]+", " ")))
+    if len(texts) > _MANY_DATES:
+        with suppress(pa.ArrowInvalid):  # a long hourly series is mostly in ISO's form
+            return pd.DatetimeIndex(np.asarray(texts.cast(pa.timestamp("us"))))
+    fields = _split(normalised(texts))
     if 2 * fields.matched.sum() <= len(texts):
         return None
 
@@ -100,8 +105,13 @@ def parse_dates(texts: Any, place: Place, dayfirst: bool | None = None) -> Label
     return _labels(moments, fields)
 
 
+def normalised(texts: Any) -> Any:
+    """Arrow text as the patterns expect it: in lower case, with single plain spaces."""
+    spaced = pc.replace_substring_regex(texts, r"[\s\x{a0}\x{202f}]+", " ")
+    return pc.utf8_lower(pc.utf8_trim_whitespace(spaced))
+
+
 def _split(texts: Any) -> _Fields:
-    texts = pc.utf8_trim_whitespace(texts)
     fields = _Fields({}, set(), np.zeros(len(texts), dtype=bool))
     for frequency, pattern in _FORMS:
         rows = np.flatnonzero(~fields.matched)

@@ -1,6 +1,5 @@
 """Which columns of a table hold the series' names, the dates and the values."""
 
-import re
 import warnings
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -29,7 +28,7 @@ class Layout(NamedTuple):
 
 def plain(header: Any) -> str:
     """A header without its letter case, spaces and underscores."""
-    return re.sub(r"[\s_]+", "", str(header)).casefold()
+    return "".join(str(header).split()).replace("_", "").casefold()
 
 
 def find_column(frame: pd.DataFrame, name: Any, option: str) -> Any:

@@ -50,17 +50,22 @@ def rows_of_table(frame: pd.DataFrame, layout: Layout) -> Rows:
         series = "" if layout.id is None else f' of "{frame[layout.id].iloc[row]}"'
         return label_text(labels[row]) + series
 
-    columns = [
-        as_floats(as_array(frame[column], "y"), f'"{column}"', place) for column in layout.values
-    ]
+    def floats(column: Any) -> FloatArray:
+        return as_floats(as_array(frame[column], "y"), f'"{column}"', place)
+
+    if layout.wide and len(layout.values) > 1:
+        table = frame[layout.values].to_numpy(dtype=np.float64, na_value=np.nan).T
+        floats(layout.values[np.isinf(table).any(axis=1).argmax()])  # reports an infinite value
+        return _stacked(table, labels, layout.values)
+    values = floats(layout.values[0])
     if layout.wide:
-        return _stacked(columns, labels, layout.values)
+        return _stacked(values[None], labels, layout.values)
     if layout.id is None:
-        return Rows(columns[0], labels, _one_id(layout.values[0]))
+        return Rows(values, labels, _one_id(layout.values[0]))
     series, ids = _numbered(frame[layout.id], f'Column "{layout.id}"')
     if layout.time is None:
         labels = pd.Index(pd.Series(series).groupby(series).cumcount())
-    return Rows(columns[0], labels, ids, series)
+    return Rows(values, labels, ids, series)
 
 
 def as_table(y: Any) -> pd.DataFrame | None:
@@ -120,10 +125,10 @@ def _numbered(names: Any, what: str) -> tuple[IntArray, Labels]:
     return series.astype(np.int64, copy=False), pd.Index(ids)
 
 
-def _stacked(columns: Sequence[FloatArray], labels: Labels, names: Sequence[Any]) -> Rows:
+def _stacked(columns: FloatArray, labels: Labels, names: Sequence[Any]) -> Rows:
     """A wide table's columns end to end, without the blanks that pad the shorter ones."""
     order = labels.argsort(kind="stable")
-    table = np.stack(columns)[:, order]
+    table = columns[:, order]
     present, height = ~np.isnan(table), len(labels)
     first = present.argmax(axis=1)
     lengths = height - present[:, ::-1].argmax(axis=1) - first

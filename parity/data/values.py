@@ -38,11 +38,13 @@ def as_floats(array: Any, what: str, place: Callable[[int], str]) -> FloatArray:
         values: FloatArray = array.astype(np.float64)
     except OverflowError as error:
         raise InputError(f"{what} holds a number past 1.8e308. Rescale it.") from error
-    if np.count_nonzero(infinite := np.isinf(values)):
-        row = int(infinite.argmax())
-        raise InputError(
-            f"{what} is infinite at {place(row)}. Replace that value with a number, or with NaN."
-        )
+    if np.count_nonzero(finite := np.isfinite(values)) < len(values):
+        if (infinite := np.isinf(values)).any():
+            raise InputError(
+                f"{what} is infinite at {place(int(infinite.argmax()))}. "
+                "Replace that value with a number, or with NaN."
+            )
+        values[~finite] = np.nan  # R's NA is a NaN that makes NumPy warn at every operation
     return values
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import parity as pt
 from parity.cli import exits, files, options
 from parity.cli.output import say, show
-from parity.errors import InputError
+from parity.errors import InputError, ParityError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,8 +21,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         "The script runs with your rights",
     )
     options.add_file(parser)
-    parser.add_argument(
-        "--origins", type=options.whole_numbers, metavar="N,N", help="the values of n to try"
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--origins", type=_origins, metavar="K", help="how many to try, or dates as in 1974-03"
+    )
+    where.add_argument(
+        "-n", type=options.whole_numbers, metavar="N,N", help="or the values of n to try"
     )
     parser.add_argument("--seed", type=int, help="for R's random stream, before each call")
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="for each call of R")
@@ -36,11 +40,24 @@ def run(arguments: Namespace) -> int:
     if len(panel) > 1:
         raise InputError(f"The file has {len(panel):,} series. Give one, or pick it with --value.")
     with redirect_stdout(sys.stderr):  # what a Python script prints is no part of the result
-        result = pt.find_leaks(_function(arguments), as_series(panel), origins=arguments.origins)
+        result = _tested(_function(arguments), as_series(panel), arguments)
     say(result, arguments.format)
     if arguments.format != "table":
         show(result.table, arguments.format)
     return exits.DIFFERENT if result.leaks else exits.FINE if result.ok else exits.NOT_CHECKED
+
+
+def _origins(text: str) -> int | list[str]:
+    return int(text) if text.isdecimal() else options.names(text)
+
+
+def _tested(function: Any, y: Any, arguments: Namespace) -> Any:
+    try:
+        return pt.find_leaks(function, y, origins=arguments.origins, n=arguments.n)
+    except ParityError:
+        raise
+    except (Exception, SystemExit) as error:  # whatever the user's own code raises
+        raise ParityError(f"{arguments.function} failed: {error!r}.") from error
 
 
 def _function(arguments: Namespace) -> Any:

@@ -14,7 +14,7 @@ from parity.errors import InputError, ParityWarning
 
 _EDGE_ROWS = 100  # titles lie among this many first rows, and footnotes among the last
 _SAMPLE_ROWS = 200
-_SAMPLE_CELLS = 200_000
+_SAMPLE_CELLS = 50_000
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 
 
@@ -30,7 +30,7 @@ def find_body(whole: Grid, missing: list[str]) -> Body:
         raise InputError("It is empty. Give a file with at least one row of data.")
     most = max(10, _SAMPLE_CELLS // len(grid.columns))
     edge = min(_EDGE_ROWS, most)
-    head = cell_kinds(grid.rows(slice(edge)).columns, missing)
+    head = cell_kinds(grid.rows(slice(edge)), missing)
     # The lower rows show what the columns hold, as no title or header is among them.
     lower = grid.rows(slice(min(len(grid) // 2, edge), None))
     header, start = _header_and_start(grid, head, _kinds(lower, most, missing))
@@ -39,9 +39,7 @@ def find_body(whole: Grid, missing: list[str]) -> Body:
     if not len(rows):
         raise InputError("It has a header, but no rows of data beneath it.")
     kinds = _kinds(rows, most, missing)
-    rows = _without_footnotes(
-        rows, cell_kinds(rows.rows(slice(-edge, None)).columns, missing), kinds
-    )
+    rows = _without_footnotes(rows, cell_kinds(rows.rows(slice(-edge, None)), missing), kinds)
     if header is not None:
         rows = _without_repeats(rows, names)
         names = _aligned(names, rows, rows.ragged.get(int(grid.lines[header])), len(whole.columns))
@@ -52,7 +50,7 @@ def find_body(whole: Grid, missing: list[str]) -> Body:
 
 def _kinds(grid: Grid, most: int, missing: list[str]) -> Any:
     rows = np.unique(np.linspace(0, len(grid) - 1, min(_SAMPLE_ROWS, most)).astype(np.int64))
-    return column_kinds(cell_kinds(grid.rows(rows).columns, missing))
+    return column_kinds(cell_kinds(grid.rows(rows), missing))
 
 
 def _row(grid: Grid, row: int) -> list[str]:
@@ -133,7 +131,7 @@ def _starts_with_label(cells: list[str]) -> bool:
 def _is_note(cells: list[str], rows: Grid, row: int) -> bool:
     """Words, and not a last value that was mistyped."""
     set_apart = rows.lines[row] > rows.lines[row - 1] + 1
-    worded = re.search(r"^[#*\x1a]|[^\W\d]{2}:|[^\W\d]{2} ", cells[0]) is not None
+    worded = re.search(r"^[#*`\x1a]|[^\W\d]{2}:|[^\W\d]{2} ", cells[0]) is not None
     return bool(set_apart or worded)
 
 

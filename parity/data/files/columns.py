@@ -20,6 +20,7 @@ from parity.data.layout import ID_NAMES, plain
 from parity.errors import InputError
 
 _ROW_NAMES = re.compile(r"|X|Unnamed: 0|\.\.\.1|rownames")  # as R and pandas head them
+_MANY_COLUMNS = 50
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
 
 
@@ -30,40 +31,57 @@ class Table(NamedTuple):
 
 
 def typed_table(body: Body, options: FileOptions, id: str | None) -> Table:
-    grid, names = body.grid, _distinct(body.names)
-    id_names = ID_NAMES if id is None else [plain(id)]
+    grid, names, kinds = body.grid, _distinct(body.names), _kinds(body, id)
     doubt = options.decimal is None and _may_group_by_points(body)
-    columns, faults = {}, {}
-    for number, (name, kind) in enumerate(zip(names, body.kinds, strict=True)):
-        if len(names) > 2 and plain(name) in id_names and _are_names(grid.columns[number]):
-            kind = Kind.TEXT
+    columns: dict[str, Any] = dict.fromkeys(names)
+    numeric: dict[tuple[str, ...], NumberColumn] = {}
+    faults = {}
+    for group in _groups(kinds):
+        own, part, kind = tuple(names[n] for n in group), grid.keeping(group), kinds[group[0]]
+        place = _place(grid, own)
         try:
-            columns[name] = _column(grid, number, name, kind, options, doubt)
+            if kind == Kind.NUMBER:
+                cells, stored = part.stacked()
+                numeric[own] = number_column(_without(cells, options.missing), place, stored, doubt)
+            elif kind == Kind.DATE:
+                cells = _without(part.columns[0], options.missing)
+                columns[own[0]] = dates_of(cells, place, options.dayfirst)
         except InputError as fault:
-            columns[name], faults[name] = _names(grid.columns[number]), fault
-    numeric = {name: column for name, column in columns.items() if isinstance(column, NumberColumn)}
-    decimal = options.decimal or decimal_mark(numeric)
-    columns |= {name: values_of(column, decimal) for name, column in numeric.items()}
-    if columns.keys() - names[:1] and _are_row_numbers(body.names[0], columns[names[0]]):
+            if len(own) > 1:
+                raise
+            faults[own[0]] = fault
+        if own not in numeric and columns[own[0]] is None:
+            columns[own[0]] = _names(part.columns[0])
+    decimal = options.decimal or decimal_mark(numeric.values())
+    for own, column in numeric.items():
+        columns.update(zip(own, values_of(column, decimal).reshape(len(own), -1), strict=True))
+    if len(names) > 1 and _are_row_numbers(body.names[0], columns[names[0]]):
         del columns[names[0]]
-    return Table(pd.DataFrame(columns, copy=False), grid.lines, faults)
+    return Table(pd.DataFrame(columns, copy=len(names) > _MANY_COLUMNS), grid.lines, faults)
 
 
-def _column(
-    grid: Grid, number: int, name: str, kind: Kind, options: FileOptions, doubt: bool
-) -> Any:
-    def place(row: int) -> str:
-        return f'{grid.place(row).capitalize()} of column "{name}"'
+def _kinds(body: Body, id: str | None) -> list[Kind]:
+    """What each column holds. One that names series is text, unless it is all plain integers."""
+    id_names = () if len(body.names) < 3 else ID_NAMES if id is None else [plain(id)]
+    return [
+        Kind.TEXT if plain(name) in id_names and _are_names(cells) else kind
+        for name, kind, cells in zip(body.names, body.kinds, body.grid.columns, strict=True)
+    ]
 
-    cells = grid.columns[number]
-    if kind == Kind.NUMBER:
-        stored = None if grid.stored_numbers is None else grid.stored_numbers[number]
-        return number_column(_without(cells, options.missing), place, stored, doubt)
-    if kind == Kind.DATE:
-        dates = dates_of(_without(cells, options.missing), place, options.dayfirst)
-        if dates is not None:
-            return dates
-    return _names(cells)
+
+def _groups(kinds: list[Kind]) -> list[list[int]]:
+    """The columns that are read together: each alone, but a wide table's numbers as one."""
+    numeric = [n for n, kind in enumerate(kinds) if kind == Kind.NUMBER and n >= _MANY_COLUMNS]
+    alone = sorted(set(range(len(kinds))) - set(numeric))
+    return [[n] for n in alone] + ([numeric] if numeric else [])
+
+
+def _place(grid: Grid, names: tuple[str, ...]) -> Place:
+    def place(cell: int) -> str:
+        column, row = divmod(cell, len(grid))
+        return f'{grid.place(row).capitalize()} of column "{names[column]}"'
+
+    return place
 
 
 def _may_group_by_points(body: Body) -> bool:

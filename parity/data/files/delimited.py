@@ -1,9 +1,9 @@
 """CSV, TSV and their relatives, as a grid."""
 
 import csv
-import io
 import re
 from collections import Counter
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from parity.data.limits import MAX_COLUMNS, within_limit
 from parity.errors import InputError
 
 _SEPARATORS = "\t;|,"  # of two that fit alike, the first: commas also stand inside numbers
-_SAMPLE_LINES = 200
+_SAMPLE_LINES = 100
 _BLOCK_BYTES = 2**24
 _DECLARED = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)  # Excel's way to name a separator
 _NUMBER_WITH_COMMAS = re.compile(
@@ -45,9 +45,8 @@ def delimited_grid(text: str, sep: str | None) -> Grid:
 
 def _sample(text: str) -> list[str]:
     """The first lines that hold anything."""
-    head = text[: _BLOCK_BYTES // 16]
-    lines = io.StringIO(head if "\n" in head or "\r" in head else text, newline="")
-    return [line.rstrip("\r\n") for line in lines if line.strip()][:_SAMPLE_LINES] or [""]
+    lines = (line[0] for line in re.finditer(r"[^\r\n]+", text[:_BLOCK_BYTES]))
+    return list(islice(filter(str.strip, lines), _SAMPLE_LINES))
 
 
 def _cells(line: str, sep: str) -> list[str]:
@@ -122,7 +121,9 @@ def _parsed(text: str, sep: str, width: int) -> Grid:
     odd_rows = {line: _cells(written, sep) for line, written in odd_lines.items()}
     columns = _with_rows(table.columns, odd_rows) if odd_rows else table.columns
     ragged = {line: _written_width(cells) for line, cells in odd_rows.items()}
-    return Grid([_trimmed(column) for column in columns], lines, sep, None, ragged)
+    if not text.isascii() or any(space in text for space in " \t".replace(sep, "")):
+        columns = [_trimmed(column) for column in columns]
+    return Grid(columns, lines, sep, None, ragged)
 
 
 def _with_rows(columns: list[Any], rows: dict[int, list[str]]) -> list[Any]:

@@ -4,9 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from parity.arrays import BoolArray, IntArray
+
+_BLANK, _NO = pa.scalar(""), pa.scalar(False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +43,13 @@ class Grid:
         kept = [self.columns[number] for number in columns]
         return Grid(kept, self.lines, self.sep, stored, self.ragged)
 
+    def stacked(self) -> tuple[Any, BoolArray | None]:
+        """The columns end to end, and which of their cells were stored as numbers."""
+        chunks = [chunk for cells in self.columns for chunk in getattr(cells, "chunks", [cells])]
+        cells = pa.chunked_array(chunks, pa.string())
+        stored = None if self.stored_numbers is None else np.concatenate(self.stored_numbers)
+        return (cells.combine_chunks() if len(self.columns) > 1 else cells), stored
+
     def without_blanks(self) -> "Grid":
         """The grid without its empty columns and rows."""
         written = [is_written(column) for column in self.columns]
@@ -51,4 +61,4 @@ class Grid:
 
 
 def is_written(column: Any) -> BoolArray:
-    return np.asarray(pc.not_equal(column, "").fill_null(False))
+    return np.asarray(pc.coalesce(pc.not_equal(column, _BLANK), _NO))

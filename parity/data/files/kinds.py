@@ -1,14 +1,14 @@
 """What a cell, and a column, looks like."""
 
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from parity.data.dates import DATE_PATTERN
+from parity.data.dates import DATE_PATTERN, normalised
+from parity.data.files.grid import Grid
 from parity.data.files.numbers import NUMBER_PATTERN
 
 
@@ -20,19 +20,17 @@ class Kind(IntEnum):
     TEXT = 4
 
 
-def cell_kinds(columns: list[Any], missing: list[str]) -> NDArray[np.int8]:
+def cell_kinds(grid: Grid, missing: list[str]) -> NDArray[np.int8]:
     """The kind of each cell of a few rows, as rows x columns."""
-    chunks = [chunk for column in columns for chunk in getattr(column, "chunks", [column])]
-    cells = pc.utf8_lower(pa.concat_arrays(chunks).fill_null(""))
-    spaced = pc.replace_substring_regex(cells, r"[\s\pZ]+", " ")
+    cells = normalised(grid.stacked()[0].fill_null(""))
     tests = {
         Kind.EMPTY: pc.equal(cells, ""),
         Kind.MISSING: pc.is_in(cells, pa.array(missing)),
         Kind.NUMBER: pc.match_substring_regex(cells, f"^(?:{NUMBER_PATTERN})$"),
-        Kind.DATE: pc.match_substring_regex(spaced, f"^(?:{DATE_PATTERN})$"),
+        Kind.DATE: pc.match_substring_regex(cells, f"^(?:{DATE_PATTERN})$"),
     }
     kinds = np.select([np.asarray(test) for test in tests.values()], list(tests), Kind.TEXT)
-    return kinds.astype(np.int8).reshape(len(columns), -1).T
+    return kinds.astype(np.int8).reshape(len(grid.columns), -1).T
 
 
 def column_kinds(cells: NDArray[np.int8]) -> NDArray[np.int8]:

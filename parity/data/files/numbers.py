@@ -1,6 +1,6 @@
 """Numbers as people write them, read to the last bit."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +11,9 @@ from parity.arrays import BoolArray, FloatArray
 from parity.data.dates import Place
 from parity.errors import InputError
 
-_SPACE = r"[\pZ'’_]"  # noqa: RUF001
-_UNIT = r"(?:\p{Sc}|%|\b(?:usd|eur|gbp|chf|jpy)\b)"
+_GAP = r"[ \x{a0}\x{2009}\x{202f}]"
+_SPACE = rf"(?:{_GAP}|['\x{{2019}}_])"
+_UNIT = r"(?:[%$£¥\x{20a0}-\x{20c0}]|\b(?:usd|eur|gbp|chf|jpy)\b)"
 
 
 def _digits(decimal: str, thousands: str) -> str:
@@ -25,8 +26,8 @@ def _digits(decimal: str, thousands: str) -> str:
 _DIGITS = {".": _digits(r"\.", ","), ",": _digits(",", r"\.")}
 _SIGN = r"[-+\x{2212}\x{2013}]"
 _ANY_DIGITS = rf"(?:{_DIGITS['.']}|{_DIGITS[',']}|inf|infinity)"
-_AMOUNT = rf"(?:{_UNIT}\pZ*)?{_SIGN}?{_ANY_DIGITS}(?:\pZ*{_UNIT})?"
-NUMBER_PATTERN = rf"{_SIGN}?{_AMOUNT}-?|(?:{_UNIT}\pZ*)?\({_AMOUNT}\)"
+_AMOUNT = rf"(?:{_UNIT}{_GAP}*)?{_SIGN}?{_ANY_DIGITS}(?:{_GAP}*{_UNIT})?"
+NUMBER_PATTERN = rf"{_SIGN}?{_AMOUNT}-?|(?:{_UNIT}{_GAP}*)?\({_AMOUNT}\)"
 
 
 class NumberColumn(NamedTuple):
@@ -62,7 +63,7 @@ def number_column(
     units = pc.extract_regex(typed, f"(?P<unit>{_UNIT})")
     if units.null_count < len(units):
         _require_one_unit(column, pc.struct_field(units, "unit"))
-        typed = pc.replace_substring_regex(typed, rf"\pZ*{_UNIT}\pZ*", "")
+        typed = pc.replace_substring_regex(typed, rf"{_GAP}*{_UNIT}{_GAP}*", "")
     if _first(pc.match_substring_regex(typed, r"[(\x{2212}\x{2013}]|-$")) is not None:
         typed = pc.replace_substring_regex(typed, r"[\x{2212}\x{2013}]", "-")
         typed = pc.replace_substring_regex(typed, r"^\((.*)\)$|^(.*)-$", r"-\1\2")
@@ -82,13 +83,13 @@ def _require_one_unit(column: NumberColumn, units: Any) -> None:
         raise InputError(f"{column.quote(row)}, but others are in {kinds[0]}. Use one unit.")
 
 
-def decimal_mark(columns: Mapping[Any, NumberColumn]) -> str:
+def decimal_mark(columns: Collection[NumberColumn]) -> str:
     """The file's decimal mark, told by any number that only one of the two marks can explain."""
-    typed = [column for column in columns.values() if column.bare is not None]
+    typed = [column for column in columns if column.bare is not None]
     if not typed:
         return "."
     only = dict.fromkeys(".,", 0)
-    for column in columns.values():
+    for column in columns:
         cells = _typed(column.written, column.stored) if column.bare is None else column.bare
         point, comma = (_matches(cells, rf"[-+]?{_DIGITS[mark]}") for mark in ".,")
         only["."] += pc.sum(pc.and_not(point, comma)).as_py() or 0

@@ -14,6 +14,7 @@ from parity.errors import InputError
 
 _YEARS = (1500, 2200)  # whole numbers in this range are taken for years
 _EXCEL_DAYS = (10_000, 73_050)  # a date cell that lost its format, from 1927 to 2099
+_CALENDAR_DAYS = (7, 28, 29, 30, 31, 90, 91, 92, 365, 366)
 _SEASONS = {*MONTH_NUMBERS, *(f"{q}{n}" for q in ("q", "qtr") for n in range(1, 5))}
 
 
@@ -67,7 +68,8 @@ def _dates_from_numbers(numbers: Any, header: str) -> Labels | None:
         if (months / 100 != numbers).any() or not np.isin(months % 100, range(1, 13)).all():
             return decimal_years(numbers)
         numbers, low, high = months, months[0], months[-1]
-    if header == "date" and _EXCEL_DAYS[0] <= low and high <= _EXCEL_DAYS[1]:
+    calendar = header in TIME_NAMES and np.isin(np.diff(numbers), _CALENDAR_DAYS).all()
+    if (header == "date" or calendar) and _EXCEL_DAYS[0] <= low and high <= _EXCEL_DAYS[1]:
         return pd.DatetimeIndex(pd.to_datetime(numbers, unit="D", origin="1899-12-30"))
     for size in (1, 100, 10_000):
         if _YEARS[0] * size <= low and high < _YEARS[1] * size:
