@@ -66,7 +66,7 @@ class Search(NamedTuple):
     stride: FloatArray  # the last accepted step: s
     change: FloatArray  # what that step did to the gradient: c
     image: FloatArray  # the inverse Hessian times `change`: x
-    tiles: FloatArray  # the inverse Hessian's tiles on and beneath its diagonal, row after row
+    tiles: FloatArray  # the inverse Hessian's lower tiles, row after row, each transposed
     state: NDArray[Any]  # `updates` counts since the matrix was last the identity
 
 
@@ -246,31 +246,36 @@ def _update(search: Search, curvature: float) -> None:
 
 @step
 def _sweep(search: Search, vector: FloatArray, product: FloatArray, k: float, d: float) -> None:
-    """Multiply the matrix by `vector`. With d > 0, first update each tile on the way.
+    """Multiply the matrix by `vector`, having updated it if d > 0.
 
-    A tile also serves its mirror image, and every entry of `product` is still summed in index
-    order. The products hide behind the update's divisions, which set the pace.
+    The update runs one row of tiles ahead, so that the products hide behind its slow divisions.
+    A tile also serves its mirror image, and each entry of `product` is still summed in index order.
     """
-    place = 0
-    for i in range(0, len(vector), SIDE):
-        s_i = as_columns(load(search.stride, i, SIDE))
-        x_i = as_columns(load(search.image, i, SIDE))
+    ahead = place = 0
+    for i in range(-SIDE, len(vector), SIDE):
+        next_i = i + SIDE
+        updating = d > 0 and next_i < len(vector)
+        s_i = as_rows(load(search.stride, next_i if updating else 0, SIDE))
+        x_i = as_rows(load(search.image, next_i if updating else 0, SIDE))
         total = filled(0.0, SIDE)
-        for j in range(0, i + 1, SIDE):
+        for j in range(0, next_i + 1, SIDE):
+            if updating:
+                s_j = as_columns(load(search.stride, j, SIDE))
+                x_j = as_columns(load(search.image, j, SIDE))
+                growth = (k * s_i * s_j - x_i * s_j - s_i * x_j) / d
+                store(search.tiles, ahead, load(search.tiles, ahead, AREA) + growth)
+                ahead += AREA
+            if j > i:
+                break
             tile = load(search.tiles, place, AREA)
-            if d > 0:
-                s_j = as_rows(load(search.stride, j, SIDE))
-                x_j = as_rows(load(search.image, j, SIDE))
-                tile = tile + (k * s_i * s_j - x_i * s_j - s_i * x_j) / d
-                store(search.tiles, place, tile)
-            mirror = transposed(tile)
-            if j < i:
-                terms = tile * as_columns(load(vector, i, SIDE))
-                store(product, j, add_rows(load(product, j, SIDE), terms))
-            else:
-                mirror = where(LOWER_TRIANGLE, tile, mirror)
-            total = add_rows(total, mirror * as_columns(load(vector, j, SIDE)))
             place += AREA
-        store(product, i, total)
+            if j < i:
+                terms = transposed(tile) * as_columns(load(vector, i, SIDE))
+                store(product, j, add_rows(load(product, j, SIDE), terms))
+            else:  # R computes one half and mirrors it; the other half's own sums round differently
+                tile = where(LOWER_TRIANGLE, transposed(tile), tile)
+            total = add_rows(total, tile * as_columns(load(vector, j, SIDE)))
+        if i >= 0:
+            store(product, i, total)
     for i in range(len(search.point), len(product)):
-        product[i] = 0.0
+        product[i] = 0.0  # so that no NaN in the padding outlives a reset

@@ -12,13 +12,13 @@ from parity.kernels.bfgs import CONVERGED, new_search
 from parity.kernels.network import (
     BLOCK,
     NOT_BEGUN,
-    WHOLE_BLOCK,
     Training,
     Workspace,
     predict,
     train,
 )
-from parity.kernels.network_logistic import SATURATION
+from parity.kernels.network_logistic import EVERY_LANE, SATURATION, WIDTH, Room
+from parity.kernels.tiles import SIDE
 from parity.parallel import TASK_SECONDS, stop_if_abandoned
 
 _CACHE_LINE = 64
@@ -27,7 +27,7 @@ _TRIAL_POINTS = 8192
 
 
 class Architecture(NamedTuple):
-    """Weights are ordered by receiving unit, the hidden ones first; a unit's start with its bias."""
+    """Weights are ordered by receiving unit, hidden ones first, and a unit's bias leads."""
 
     inputs: int
     hidden: int
@@ -50,7 +50,7 @@ class Architecture(NamedTuple):
     def seconds_per_iteration(self, rows: int) -> float:
         """Roughly. It sizes parallel tasks, and changes no result."""
         count = self.weight_count
-        return 5e-7 + 3e-10 * count * (rows + count)
+        return 5e-7 + 2.5e-10 * count * (rows + count)
 
 
 class Settings(NamedTuple):
@@ -73,27 +73,30 @@ class Evaluator:
 
     def __init__(self, shape: Architecture, rows: int, distrusted: int | None = None) -> None:
         self.shape = shape
-        blocks = -(-rows // BLOCK)
-        sources = _aligned_zeros(blocks, shape.hidden_fan_in + shape.output_fan_in, BLOCK)
+        blocks, sums = _padded(rows) // BLOCK, shape.hidden * BLOCK
+        lines = shape.hidden_fan_in + _padded(shape.output_fan_in, SIDE)
+        sources = _aligned_zeros(blocks, lines, BLOCK)
         sources[:, 0] = sources[:, shape.hidden_fan_in] = 1
+        places, doubts = np.zeros((2, sums // WIDTH), dtype=np.int64)
+        lanes = distrusted_lanes() if distrusted is None else distrusted
+        arguments, powers, growths = _aligned_zeros(3, sums)
         self.space = Workspace(
             rows,
             shape.hidden,
             shape.hidden_fan_in,
             shape.output_fan_in,
             shape.linear,
-            distrusted_lanes() if distrusted is None else distrusted,
             sources,
             _aligned_zeros(blocks, shape.outputs, BLOCK),
-            _aligned_zeros(shape.hidden + shape.outputs, BLOCK),
-            np.zeros((shape.hidden, 2), dtype=np.int64),
+            Room(arguments, powers, growths, places, doubts, lanes),
         )
 
     def set_inputs(self, x: FloatArray) -> None:
-        blocks, sources = _in_blocks(x), self.space.sources
-        sources[:, 1 : self.shape.hidden_fan_in] = blocks
-        if self.shape.skip:
-            sources[:, -self.shape.inputs :] = blocks
+        shape, blocks, sources = self.shape, _in_blocks(x), self.space.sources
+        sources[:, 1 : shape.hidden_fan_in] = blocks
+        if shape.skip:
+            stop = shape.hidden_fan_in + shape.output_fan_in
+            sources[:, stop - shape.inputs : stop] = blocks
 
     def outputs(self, weights: FloatArray, x: FloatArray) -> FloatArray:
         """Networks x rows x outputs, from a line of `weights` for each network."""
@@ -131,10 +134,10 @@ def distrusted_lanes() -> int:
     seen to agree with it. Elsewhere all, which costs speed and never identity."""
     library, version = platform.libc_ver()
     if library != "glibc" or tuple(map(int, version.split(".")[:2])) < _FIRST_GLIBC_WITH_BOUND:
-        return WHOLE_BLOCK
+        return EVERY_LANE
     sums = np.linspace(-SATURATION, SATURATION, _TRIAL_POINTS)
-    agree = np.array_equal(logistic_values(sums, 0), logistic_values(sums, WHOLE_BLOCK))
-    return 0 if agree else WHOLE_BLOCK
+    agree = np.array_equal(logistic_values(sums, 0), logistic_values(sums, EVERY_LANE))
+    return 0 if agree else EVERY_LANE
 
 
 def logistic_values(sums: FloatArray, distrusted: int) -> FloatArray:
@@ -144,21 +147,21 @@ def logistic_values(sums: FloatArray, distrusted: int) -> FloatArray:
 
 
 def _training(shape: Architecture, settings: Settings, x: FloatArray, y: FloatArray) -> Training:
-    into_hidden = _aligned_zeros(_padded(len(x)), _padded(shape.hidden_fan_in))
-    into_hidden[:, 0] = 1
-    into_hidden[: len(x), 1 : shape.hidden_fan_in] = x
+    by_row = _aligned_zeros(_padded(len(x)), _padded(shape.hidden_fan_in))
+    by_row[:, 0] = 1
+    by_row[: len(x), 1 : shape.hidden_fan_in] = x
     widest = max(shape.hidden_fan_in, shape.output_fan_in)
     return Training(
         np.ascontiguousarray(_in_blocks(y)),
-        into_hidden,
-        _aligned_zeros(BLOCK, _padded(shape.output_fan_in)),
+        by_row,
+        _aligned_zeros(shape.hidden + shape.outputs, BLOCK),
         _aligned_zeros(shape.hidden + shape.outputs, _padded(widest)),
         *settings,
     )
 
 
-def _padded(count: int) -> int:
-    return count + -count % BLOCK
+def _padded(count: int, unit: int = BLOCK) -> int:
+    return count + -count % unit
 
 
 def _in_blocks(matrix: FloatArray) -> FloatArray:

@@ -3,12 +3,39 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 
-from parity.kernels.vector_type import Call, Vector, VectorType, compiles, like_operands
+from parity.arrays import FloatArray
+from parity.kernels.vector_type import (
+    DOUBLE,
+    INT32,
+    INT64,
+    Call,
+    Vector,
+    VectorType,
+    compiles,
+    like_operands,
+)
 
 SIDE = 4
 AREA = SIDE * SIDE
 LOWER_TRIANGLE = sum(1 << (SIDE * row + column) for row in range(SIDE) for column in range(row + 1))
+
+
+def load_tile(array: FloatArray, place: int, spacing: int) -> Vector:
+    """The tile whose rows start at the flat positions `place`, `place + spacing`, ..."""
+    return array.take(np.add.outer(place + spacing * np.arange(SIDE), np.arange(SIDE))).ravel()
+
+
+@compiles(load_tile, lambda *_: VectorType(AREA))
+def _load_tile(call: Call) -> Any:
+    builder, corner = call.builder, call.builder.bitcast(call.address(1), DOUBLE.as_pointer())
+    starts = [builder.gep(corner, [builder.mul(call.number(2), INT64(row))]) for row in range(SIDE)]
+    kind = ir.VectorType(DOUBLE, SIDE).as_pointer()
+    rows = [builder.load(builder.bitcast(start, kind), align=8) for start in starts]
+    return call.packed(
+        [builder.extract_element(row, INT32(at)) for row in rows for at in range(SIDE)]
+    )
 
 
 def transposed(tile: Vector) -> Vector:

@@ -72,10 +72,18 @@ class Call:
             vector, vector, ir.VectorType(INT32, len(chosen))(chosen)
         )
 
+    def data(self, argument: int) -> Any:
+        """The address of an array's first element."""
+        return self._array(argument).data
+
+    def _array(self, argument: int) -> Any:
+        layout = self.context.make_array(self.signature.args[argument])
+        return layout(self.context, self.builder, self.values[argument])
+
     def address(self, width: int) -> Any:
         """Where `width` doubles start: the first argument is an array, any second a place in it."""
         builder, (kind, *rest) = self.builder, self.signature.args
-        array = self.context.make_array(kind)(self.context, builder, self.values[0])
+        array = self._array(0)
         if not rest:
             item = array.data
         elif isinstance(rest[0], types.BaseTuple):

@@ -13,6 +13,7 @@ from numba.core import cgutils
 
 from parity.arrays import FloatArray
 from parity.kernels.vector_type import (
+    DOUBLE,
     INT32,
     INT64,
     Call,
@@ -37,6 +38,10 @@ def _run(array: FloatArray, place: Place, width: int) -> FloatArray:
 
 def _bits(call: Call, argument: int) -> Any:
     return call.builder.bitcast(call.vector(argument), ir.VectorType(INT64, call.width))
+
+
+def _mask(call: Call, flags: Any) -> Any:
+    return call.builder.zext(call.builder.bitcast(flags, ir.IntType(call.width)), INT64)
 
 
 def filled(value: float, width: int) -> Vector:
@@ -77,22 +82,6 @@ def _store(call: Call) -> Any:
     return call.context.get_dummy_value()
 
 
-def store_down(matrix: FloatArray, column: int, vector: Vector) -> None:
-    """Store the lanes one beneath another."""
-    matrix[: len(vector), column] = vector
-
-
-@compiles(store_down, lambda *_: types.none)
-def _store_down(call: Call) -> Any:
-    builder, top = call.builder, call.address(1)
-    matrix = call.context.make_array(call.signature.args[0])(call.context, builder, call.values[0])
-    columns = builder.extract_value(matrix.shape, 1)
-    for lane in range(call.width):
-        place = builder.gep(top, [builder.mul(columns, INT64(lane))])
-        builder.store(call.shuffled(call.vector(2), [lane]), place, align=8)
-    return call.context.get_dummy_value()
-
-
 def multiply_add(a: Vector, b: Vector | float, c: Vector | float) -> Vector:
     """a * b + c, rounded once or twice as the processor prefers. Not for what must equal R's."""
     return a * b + c
@@ -114,8 +103,17 @@ def exceeds(a: Vector | float, b: Vector | float) -> int:
 
 @compiles(exceeds, lambda *_: types.int64)
 def _exceeds(call: Call) -> Any:
-    flags = call.builder.fcmp_ordered(">", call.vector(0), call.vector(1))
-    return call.builder.zext(call.builder.bitcast(flags, ir.IntType(call.width)), INT64)
+    return _mask(call, call.builder.fcmp_ordered(">", call.vector(0), call.vector(1)))
+
+
+def nonzero(vector: Vector) -> int:
+    """The mask of the lanes that are not 0."""
+    return sum(1 << lane for lane in np.flatnonzero(vector).tolist())
+
+
+@compiles(nonzero, lambda _: types.int64)
+def _nonzero(call: Call) -> Any:
+    return _mask(call, call.builder.fcmp_unordered("!=", call.vector(0), call.spread(DOUBLE(0))))
 
 
 def where(mask: int, chosen: Vector | float, other: Vector | float) -> Vector:
@@ -138,19 +136,29 @@ def _first_lane(call: Call) -> Any:
     return call.builder.cttz(call.number(0), ir.IntType(1)(0))
 
 
-def look_up(pairs: FloatArray, first: int, keys: Vector, bits: int) -> tuple[Vector, Vector]:
-    """For each key, the pair that its lowest `bits` bits count to, from the place `first`."""
-    places = first + 2 * (keys.view(np.int64) & ((1 << bits) - 1))
-    return pairs.take(places), pairs.take(places + 1)
+def look_up(pairs: FloatArray, keys: FloatArray, place: int, width: int) -> tuple[Vector, Vector]:
+    """Both columns of the rows of `pairs` that the lowest byte of each key's representation names.
+
+    The keys come from memory, from where an index loads faster than from a vector.
+    """
+    first, second = pairs[_run(keys, place, width).view(np.int64) & 0xFF].T.copy()
+    return first, second
 
 
-@compiles(look_up, lambda pairs, first, keys, bits: types.UniTuple(keys, 2))
+def _two_of_given_width(*kinds: Any) -> Any:
+    vector = _of_given_width(*kinds)
+    return None if vector is None else types.UniTuple(vector, 2)
+
+
+@compiles(look_up, _two_of_given_width)
 def _look_up(call: Call) -> Any:
-    builder, first = call.builder, call.address(2)
-    low_bits = builder.sub(builder.shl(INT64(1), call.number(3)), INT64(1))
-    keys = builder.and_(_bits(call, 2), call.spread(low_bits))
-    rows = [builder.extract_element(keys, INT32(lane)) for lane in range(call.width)]
-    pairs = [builder.load(builder.gep(first, [row]), align=8) for row in rows]
+    builder, width = call.builder, call.signature.return_type.dtype.width
+    table = builder.bitcast(call.data(0), ir.VectorType(DOUBLE, 2).as_pointer())
+    keys = builder.bitcast(builder.gep(call.data(1), [call.number(2)]), INT64.as_pointer())
+    pairs = []
+    for lane in range(width):
+        row = builder.and_(builder.load(builder.gep(keys, [INT64(lane)])), INT64(0xFF))
+        pairs.append(builder.load(builder.gep(table, [row]), align=8))
     columns = [
         call.packed([builder.extract_element(pair, INT32(column)) for pair in pairs])
         for column in range(2)

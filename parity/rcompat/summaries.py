@@ -83,7 +83,7 @@ def median_unbiased_quantiles(x: FloatArray, probabilities: FloatArray) -> Float
     """R's `quantile(type=8)` of each row: rows x probabilities. Hyndman and Fan (1996)."""
     ordered, count, fuzz = np.sort(x), x.shape[1], 4 * np.finfo(np.float64).eps
     rank = 1 / 3 + probabilities * (count + 1 - 1 / 3 - 1 / 3)
-    whole = np.floor(rank + fuzz).astype(np.int64)
+    whole = np.floor(rank * (1 + fuzz)).astype(np.int64)
     part = rank - whole
     below, above = (ordered[:, np.clip(whole + shift, 0, count - 1)] for shift in (-1, 0))
     return np.where((part < fuzz) | (below == above), below, (1 - part) * below + part * above)
