@@ -96,6 +96,8 @@ def _as_text(column: "pd.Series[Any]") -> Any:
     import pandas as pd
     import pyarrow as pa
 
+    if column.dtype == object:
+        column = column.map(lambda cell: json.dumps(cell) if isinstance(cell, dict) else cell)
     codes, distinct = pd.factorize(column)
     texts = pa.array([str(text) for text in pd.Index(distinct).astype(str)], pa.string())
     return texts.take(pa.array(codes, mask=codes < 0))
@@ -140,6 +142,8 @@ def _json_values(column: "pd.Series[Any]") -> list[Any]:
 def _json_value(value: Any) -> Any:
     if isinstance(value, float):
         return value if math.isfinite(value) else str(value)
+    if isinstance(value, dict):
+        return {name: _json_value(item) for name, item in value.items()}
     if value is None or isinstance(value, int | str):
         return value
     return str(value)
