@@ -83,7 +83,7 @@ def minimise(problem: Problem, search: Search, kind: int) -> int:
 
 @step
 def _backtrack(problem: Problem, search: Search, kind: int) -> int:
-    """Give the search its value. The spare lanes try the shorter steps that it would ask for next."""
+    """Give the search its value. Spare lanes try the shorter steps that it may ask for next."""
     points = problem.process.points
     for index in range(len(search.point)):
         second, third = trial(search, index, 1), trial(search, index, 2)
@@ -117,7 +117,7 @@ def _fill_gradient(problem: Problem, search: Search, kind: int) -> bool:
 
 @step
 def hessian_here(problem: Problem, kind: int) -> FloatArray:
-    """Differences of gradients. R scales the gradient's step, but not the step between gradients."""
+    """Differences of gradients. R scales a gradient's step, but not the step between them."""
     points, count = problem.process.points, len(problem.free)
     hessian = np.empty((count, count))
     for i in range(count):

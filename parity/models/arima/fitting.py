@@ -21,7 +21,7 @@ from parity.kernels.bfgs import CONVERGED
 from parity.models.arima.refusal import Refusal
 from parity.models.arima.regression_start import RegressionStart
 from parity.models.arima.spec import Span, Spec
-from parity.models.batch import NOT_ESTIMABLE
+from parity.models.batch import NOT_ESTIMABLE, TOO_SHORT
 
 METHODS = ("CSS-ML", "ML", "CSS")
 MAX_ORDER = 100  # R's limit on the AR coefficients that it transforms
@@ -30,8 +30,8 @@ MAX_STATES = 350  # R's own limit
 MAX_LOST = 1_000
 
 _REASONS = {
-    NOT_FINITE: "its likelihood is not finite at a point that the search reached. "
-    'Try lower orders, more differences or method="ML"',
+    NOT_FINITE: "its likelihood is not finite at a point that the search reached, as when the "
+    "model fits exactly or nears a unit root. Try lower orders, or other differences",
     NOT_STATIONARY: "the AR part that the likelihood search starts from is not stationary. "
     'Difference the series, or use method="ML"',
     SINGULAR: "the Hessian of its likelihood is singular. "
@@ -145,9 +145,9 @@ def solve(
     free = np.isnan(values)
     memory = memory_of(spec.orders, rows)
     outcome, objective, vcov = estimate(spec.orders, method, rows, start, scales, values, memory)
-    if outcome in _REASONS:
-        raise Refusal(NOT_ESTIMABLE, _REASONS[outcome])
     used = regression.observed - spec.lost
+    if outcome in _REASONS:
+        raise _refusal(spec, used, outcome)
     vcov /= used
     if (rotation := regression.rotation) is not None:
         values[first:] = rotation @ values[first:]
@@ -155,6 +155,18 @@ def solve(
         vcov[:, -len(rotation) :] = vcov[:, -len(rotation) :] @ rotation.T
     n_cond = FILTERED if method.exact else method.n_cond
     return Solution(spec, values, free, vcov, objective, used, n_cond, outcome == CONVERGED)
+
+
+def _refusal(spec: Spec, used: int, outcome: int) -> Refusal:
+    """R tries any series that differencing leaves, so only a failure shows that it is too short."""
+    wanted = spec.count + spec.orders.p + spec.orders.P * spec.orders.period
+    if used > wanted:
+        return Refusal(NOT_ESTIMABLE, _REASONS[outcome])
+    return Refusal(
+        TOO_SHORT,
+        f"after differencing it has {used:,} observations, and its lags and coefficients take up "
+        f"{wanted:,}. Give a longer series, or lower orders",
+    )
 
 
 def run_filter(

@@ -84,7 +84,7 @@ class ARIMA(BoxCoxModel):
         return ArimaEstimates(panel, windows, self._name(), self._fit)
 
     def restore_on_scale(self, panel: Panel, params: Mapping[str, float]) -> Estimates:
-        """`params` is R's `coef(fit)`. `sigma2` comes from the residuals unless it is given too."""
+        """`params` is R's `coef(fit)`. `sigma2` and the criteria come out as in that fit."""
         check_regressor_names(panel.xreg_names)
         return ArimaEstimates(
             panel, Windows.whole(panel), self._name(), lambda span: self._load(params, span)
@@ -130,7 +130,7 @@ class ARIMA(BoxCoxModel):
 
     def _load(self, params: Mapping[str, float], span: Span) -> Solution:
         spec, notes = self._spec(span)
-        if set(params) - {"sigma2"} != set(spec.names):
+        if set(params) != set(spec.names):
             raise InputError(
                 f"{spec.label} has the coefficients {spec.names}, but params gives "
                 f"{list(params)}. Use the options that R's fit had, such as include_drift."
@@ -141,8 +141,6 @@ class ARIMA(BoxCoxModel):
         free = np.isnan(_matched("fixed", self.fixed, spec))
         n_cond = self.n_cond if self.method == "CSS" else FILTERED
         solution = evaluated(spec, coefficients, free, n_cond, span)
-        if "sigma2" in params:
-            solution.sigma2 = real_number("sigma2", params["sigma2"], least=0)
         solution.notes = notes
         return solution
 

@@ -58,7 +58,7 @@ class Spec(NamedTuple):
             rows[1] = 1.0
         if self.drift:
             rows[1 + self.mean] = np.arange(1, len(values) + 1)
-        if xreg is not None:
+        if self.regressors and xreg is not None:
             rows[1 + self.mean + self.drift :] = xreg.T
         return rows
 
@@ -90,7 +90,7 @@ def differenced(values: FloatArray, lags: Sequence[int]) -> FloatArray:
 
 def check_regressor_names(names: Sequence[str]) -> None:
     for name in names:
-        if re.fullmatch(r"s?(ar|ma)[1-9]\d*|intercept|drift|lambda|sigma2", name):
+        if re.fullmatch(r"s?(ar|ma)[1-9]\d*|intercept|drift|lambda", name):
             raise InputError(
                 f'The regressor "{name}" has the name of one of ARIMA\'s own parameters. '
                 "Rename the column."

@@ -1,4 +1,4 @@
-"""What an ARIMA fit shows of itself: standard errors, roots, the search's trace and R's printout."""
+"""What an ARIMA fit shows: standard errors, roots, the search's trace and R's printout."""
 
 from collections.abc import Mapping
 from typing import Any
