@@ -132,7 +132,7 @@ class STLForecast(BoxCoxModel):
         return _STLEstimates(self, self._model.restore(self.adjust_one(panel).panel, params))
 
     def seconds_per_observation(self) -> float:
-        return (4e-6 if self.robust else 1e-6) + self._model.seconds_per_observation() / 10
+        return (4e-6 if self.robust else 1e-6) + self._model.seconds_per_observation()
 
     def needs_whole_series(self, with_intervals: bool) -> bool:
         return self._model.needs_whole_series(with_intervals or self.biasadj)

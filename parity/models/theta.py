@@ -227,4 +227,5 @@ class _ThetaEstimates(Estimates):
     def _indices_at(self, fits: IntArray, times: IntArray) -> FloatArray:
         periods = np.array([len(each) for each in self.indices])
         places = offsets_of(periods)[fits, None] + times % periods[fits, None]
-        return np.concatenate(self.indices)[places]
+        indices: FloatArray = np.concatenate(self.indices)[places]
+        return indices

@@ -95,6 +95,8 @@ def _paths(bt: Backtest, own: IntArray, h: int | None) -> tuple[list[IntArray], 
 
 def _steps(bt: Backtest, metric: Any = "MAE", models: Any = None, ax: Axes | None = None) -> Axes:
     chosen, names = _metric(bt, metric), _models(bt, models)
+    if not bt.rows.h.any():
+        raise InputError("These forecasts have no steps to compare. Give each one's origin or h.")
     scores = bt.accuracy([chosen], by="h")[chosen.name]
     ax = canvas.one_panel(ax)
     for position, model in enumerate(names):
@@ -110,8 +112,10 @@ def _steps(bt: Backtest, metric: Any = "MAE", models: Any = None, ax: Axes | Non
 
 
 def _scores(
-    bt: Backtest, metric: Any = "RelMAE", benchmark: str | None = None, ax: Axes | None = None
+    bt: Backtest, metric: Any = None, benchmark: str | None = None, ax: Axes | None = None
 ) -> Axes:
+    if metric is None:
+        metric = "MAE" if np.isnan(bt.forecast_of(benchmark)).all() else "RelMAE"
     chosen, rival = _metric(bt, metric), benchmark or NAIVE
     scores = bt.accuracy([chosen], benchmark=benchmark)[chosen.name]
     mark = score(chosen, bt.evaluator(rival, benchmark=benchmark))[0][:1]
@@ -128,7 +132,7 @@ def _scores(
     return ax
 
 
-def _draw_bars(ax: Axes | None, scores: "pd.Series[float]", stressed: Any, caption: str) -> Axes:
+def _draw_bars(ax: Axes | None, scores: "pd.Series[Any]", stressed: Any, caption: str) -> Axes:
     """A bar a model, from the top down. A score that is not a number is written out."""
     values = scores.to_numpy()
     ax = canvas.one_panel(ax, height=1.5 + 0.35 * len(values))
@@ -154,7 +158,7 @@ def _profit(
         raise InputError("Profit needs the value at each origin. Give the origins and the history.")
     dates, labels = bt.panel.labels[bt.rows.target].factorize(sort=True)
     ax = canvas.one_panel(ax)
-    times = canvas.time_axis(ax, labels)
+    times = canvas.time_axis(ax, pd.Index(labels))
     ax.axhline(0, color=canvas.GUIDE_COLOUR, linewidth=0.8)
     for position, model in enumerate(names):
         profits = bt.evaluator(model).by_row(trading.profit())

@@ -130,10 +130,10 @@ def time_axis(ax: Axes, labels: "pd.Index[Any]") -> NDArray[Any]:
     if isinstance(labels, pd.PeriodIndex) and labels.freqstr.startswith("Y"):
         labels = labels.year
     elif isinstance(labels, pd.PeriodIndex) and labels[0].year < EARLIEST_DATED_YEAR:
-        starts = labels.asfreq("h", how="start")
+        starts = labels.asfreq("h", how="S")
         labels = starts.year + (starts.day_of_year - 1 + starts.hour / 24) / 366
     if isinstance(labels, pd.PeriodIndex):
-        times = labels.asfreq("s", how="start").asi8.astype("datetime64[s]")  # type: ignore[attr-defined]
+        times = labels.asfreq("s", how="S").asi8.astype("datetime64[s]")
     elif isinstance(labels, pd.DatetimeIndex):
         times = labels.tz_localize(None).to_numpy()
     else:
@@ -154,7 +154,8 @@ def draw_line(ax: Axes, times: NDArray[Any], values: FloatArray, **style: Any) -
     alone = known[1:-1] & ~known[:-2] & ~known[2:]
     if alone.any():
         style = {"marker": "o", "markersize": 3, "markevery": alone.tolist()} | style
-    ax.plot(times, values, **{"color": DATA_COLOUR, "linewidth": 1.1} | style)
+    style = {"color": DATA_COLOUR, "linewidth": 1.1} | style
+    ax.plot(times, values, **style)
 
 
 def outline(values: FloatArray) -> IntArray:

@@ -18,7 +18,6 @@ from parity.stats.differencing import STRONG_SEASON
 from parity.stats.examination import PERSISTENT
 
 COMPONENTS = ["trend", "seasonal", "remainder"]
-MOST_NAMED_POINTS = 8
 
 
 def plot_stl(y: Any, **options: Any) -> NDArray[Any]:
@@ -61,8 +60,9 @@ def _portrait(diagnosis: Diagnosis) -> NDArray[Any]:
     found, parts, ccf = diagnosis.examination, diagnosis.components, diagnosis.ccf
     over_time = ["data", *([] if parts is None else COMPONENTS)]
     by_lag = ["acf", "pacf", *([] if ccf is None else ["ccf"])]
+    layout: list[Any] = [*([name] * len(by_lag) for name in over_time), by_lag]
     figure, axes = plt.subplot_mosaic(
-        [*([name] * len(by_lag) for name in over_time), by_lag],  # type: ignore[arg-type]
+        layout,
         figsize=(canvas.WIDTH + 1, 3.6 + 1.4 * len(over_time)),
         height_ratios=[1.6, *[1] * (len(over_time) - 1), 1.5],
         layout="constrained",
@@ -91,16 +91,13 @@ def _overview(table: pd.DataFrame) -> NDArray[Any]:
     left, right = map(canvas.styled, panels)
     guide: dict[str, Any] = {"color": canvas.GUIDE_COLOUR, "linestyle": "--", "linewidth": 1}
     trend, season = table["trend_strength"].dropna(), table["seasonal_strength"].fillna(0)
-    few = len(trend) <= MOST_NAMED_POINTS
-    if few:
-        for position, name in enumerate(trend.index):
-            marker = {"marker": "os"[position // len(canvas.COLOURS)], "linestyle": ""}
-            style = canvas.line_style(position) | marker
-            left.plot(trend[name], season[name], label=canvas.plain(name), **style)
+    season = season.loc[trend.index]
+    if len(trend) <= len(canvas.COLOURS):
+        for name, x, y, colour in zip(trend.index, trend, season, canvas.COLOURS, strict=False):
+            left.plot(x, y, "o", label=canvas.plain(name), color=colour)
         canvas.add_legend(left)
     else:
-        style = {"color": canvas.COLOURS[0], "alpha": 0.4, "markersize": 4, "rasterized": True}
-        left.plot(trend.to_numpy(), season[trend.index].to_numpy(), ".", **style)
+        left.plot(trend, season, ".", color=canvas.COLOURS[0], alpha=0.4, rasterized=True)
     left.axhline(STRONG_SEASON, **guide)
     left.set(xlim=(-0.04, 1.04), ylim=(-0.04, 1.04), xlabel="strength of trend")
     left.set_ylabel("strength of season (0 without a period)")

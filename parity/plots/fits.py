@@ -84,7 +84,9 @@ def _draw_history(ax: Axes, y: "pd.Series[float]", include: int | None, steps: i
 
 def _draw_mean(ax: Axes, forecasts: pd.DataFrame, label: str, position: int) -> None:
     times, style = canvas.time_axis(ax, forecasts.index), canvas.line_style(position)
-    canvas.draw_line(ax, times, forecasts["mean"].to_numpy(), label=label, linewidth=1.6, **style)
+    canvas.draw_line(
+        ax, times, forecasts["mean"].to_numpy(np.float64), label=label, linewidth=1.6, **style
+    )
 
 
 def _draw_fan(ax: Axes, forecasts: pd.DataFrame) -> None:
@@ -101,7 +103,7 @@ def _draw_band(
     ax: Axes, times: NDArray[Any], lower: Any, upper: Any, paleness: float, label: str
 ) -> None:
     """Wider bands are paler, and lie behind the narrower."""
-    colour = tuple(np.array([0.55, 0.74, 0.88]) + paleness * np.array([0.45, 0.26, 0.12]))
+    colour = tuple(np.array([0.55, 0.74, 0.88]) + paleness * np.array([0.38, 0.22, 0.1]))
     style: dict[str, Any] = {"color": colour, "label": label, "zorder": 1.9 - paleness}
     if len(times) == 1:
         ax.vlines(times, lower, upper, linewidth=6, **style)

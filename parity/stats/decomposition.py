@@ -21,6 +21,7 @@ from parity.kernels.robustness import weigh_residuals
 from parity.kernels.stl import refine
 
 MSTL_WINDOW = 11  # the first of the seasonal windows that R's mstl defaults to
+MOST_TERMS = 10**10  # of one smoothing
 WIDEST_WINDOW = 10**9
 SHORTEST_TREND = 15  # a shorter window would take noise for a trend
 
@@ -61,6 +62,7 @@ class STL:
             raise InputError(why_no_stl(len(x), self.period))
         if self.s_window == "periodic":
             return self._with_fixed_season(x)
+        self._refuse_endless(len(x))
         x = np.ascontiguousarray(x)
         seasonal, trend, weights = np.zeros(len(x)), np.zeros(len(x)), np.ones(len(x))
         outer = (15 if self.robust else 0) if self.outer is None else self.outer
@@ -70,6 +72,16 @@ class STL:
             for _ in range(self.inner or (1 if self.robust else 2)):
                 refine(x, weights, self.period, self._smoothers, seasonal, trend)
         return Components(seasonal, trend, x - seasonal - trend, weights)
+
+    def _refuse_endless(self, length: int) -> None:
+        """Only a jump given far below its window's tenth can make a pass quadratic."""
+        if self.s_jump or self.t_jump or self.l_jump:
+            spans = zip(self._smoothers[::3], self._smoothers[2::3], strict=True)
+            if max(length * min(window, length) / jump for window, jump in spans) > MOST_TERMS:
+                raise InputError(
+                    f"Windows this wide with jumps this short would take too long on {length:,} "
+                    "observations. Raise s_jump, t_jump or l_jump, or leave them out."
+                )
 
     def _with_fixed_season(self, x: FloatArray) -> Components:
         """Smooth the season so widely that it hardly changes, then average what change is left."""

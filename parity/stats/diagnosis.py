@@ -85,7 +85,7 @@ class Diagnosis:
     def __getitem__(self, series: Any) -> "Diagnosis":
         if series not in self.panel.ids:
             raise InputError(f"There is no series {series!r}. The first is {self.panel.name(0)}.")
-        return Diagnosis(self.panel.take(self.panel.ids.get_indexer([series])), self._options)
+        return Diagnosis(self.panel.take(np.array([self.panel.ids.get_loc(series)])), self._options)
 
     @cached_property
     def examination(self) -> Examination:

@@ -54,6 +54,10 @@ families$theta <- list(
     if ("lambda" %in% names(params)) {
       fit$lambda <- structure(params[["lambda"]], biasadj = isTRUE(fold$options$biasadj))
     }
-    theta_rerun(fit, fold$train, unname(params[startsWith(names(params), "season")]))
+    fit <- theta_rerun(fit, fold$train, unname(params[startsWith(names(params), "season")]))
+    # A rerun spends a degree of freedom more than the fit that these parameters came from.
+    errors <- residuals(fit$ses_model)
+    fit$sigma2 <- sum(errors^2, na.rm = TRUE) / (sum(!is.na(errors)) - 2)
+    fit
   }
 )

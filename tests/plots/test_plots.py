@@ -74,6 +74,15 @@ def test_profit_ends_at_the_total(bt):
     assert_allclose(ends, bt.accuracy([trading])["profit"])
 
 
+def test_forecasts_without_origins_are_drawn_as_far_as_they_can_be():
+    bt = pt.Backtest.from_frame(pd.DataFrame({"actual": [1.0, 2, 4], "plan": [2.0, 2, 2]}))
+    assert_array_equal(lines(bt.plot())["plan"], [2, 2, 2])
+    assert title(bt.plot("scores")) == "MAE by model"
+    for kind in ("steps", "profit"):
+        with pytest.raises(pt.InputError, match="origin"):
+            bt.plot(kind)
+
+
 def test_a_score_that_is_not_a_number_is_written_out():
     ax = pt.backtest([1, 2, 3, 0, 2, 0.0], MODELS).plot("scores", metric="MAPE")
     assert [text.get_text() for text in ax.texts] == ["inf", "inf"]

@@ -57,6 +57,11 @@ def test_stl_names_the_first_missing_value(quarterly):
         pt.stl(quarterly)
 
 
+def test_stl_refuses_a_quadratic_amount_of_work():
+    with pytest.raises(pt.InputError, match="t_jump"):
+        pt.stl(np.zeros(200_000), 7, t_window=100_001, t_jump=1, period=2)
+
+
 def test_stl_takes_one_series(quarterly):
     with pytest.raises(pt.InputError, match="one series, not 2"):
         pt.stl({"a": quarterly, "b": quarterly})
