@@ -22,7 +22,6 @@ __all__ = ["persistent", "seasonal", "series", "trending"]
 Strategy: TypeAlias = "SearchStrategy[Any]"
 
 PATTERNS = ("trending", "seasonal", "persistent")
-_FLAWS = {"zeros": "zero", "ties": "tie", "gaps": "gap"}
 _CLEAN_SHARE = 4  # unflawed values for each of a kind that is flawed
 
 
@@ -58,7 +57,7 @@ def series(
     if not patterns or not set(patterns) <= set(PATTERNS):
         raise InputError(f"patterns must be some of {PATTERNS}, not {patterns!r}.")
     allowed = {"zeros": zeros and not flag("positive", positive), "ties": ties, "gaps": gaps}
-    flaws = [""] * _CLEAN_SHARE + [_FLAWS[name] for name, on in allowed.items() if flag(name, on)]
+    flaws = [""] * _CLEAN_SHARE + [name for name, on in allowed.items() if flag(name, on)]
     point = st.tuples(st.integers(-300, 300), st.sampled_from(flaws))
 
     def build(pattern: str, level: int, strength: int, points: list[tuple[int, str]]) -> Any:
@@ -66,7 +65,7 @@ def series(
         hundredths = np.round(100 * level + _shaped(pattern, noise, strength, period))
         values = (np.abs(hundredths) + 1 if positive else hundredths) / 100 + 0.0
         for at, (_, flaw) in enumerate(points):
-            replacements = {"zero": 0.0, "tie": values[max(at - 1, 0)], "gap": np.nan}
+            replacements = {"zeros": 0.0, "ties": values[max(at - 1, 0)], "gaps": np.nan}
             values[at] = replacements.get(flaw, values[at])
         return _as_ts(values, period) if ts else values
 
@@ -83,8 +82,8 @@ def trending(min_size: int = 3, max_size: int = 60, **options: Any) -> Strategy:
 def seasonal(period: int = 12, cycles: int = 5, **options: Any) -> Strategy:
     """From two to `cycles` noisy cycles. The options are those of `series`."""
     period = whole_number("period", period, least=2)
-    sizes = {"min_size": 2 * period, "max_size": whole_number("cycles", cycles, least=2) * period}
-    return series(period=period, patterns=("seasonal",), **sizes | _clean(options))
+    longest = whole_number("cycles", cycles, least=2) * period
+    return series(2 * period, longest, period=period, patterns=("seasonal",), **_clean(options))
 
 
 def persistent(min_size: int = 3, max_size: int = 60, **options: Any) -> Strategy:
@@ -102,7 +101,8 @@ def _shaped(pattern: str, noise: FloatArray, strength: int, period: int) -> Floa
     if pattern == "trending":
         return noise + 25 * strength * time
     if pattern == "seasonal":
-        return noise + 100 * (10 + abs(strength)) * np.cos(2 * np.pi * time / period)
+        wave: FloatArray = np.cos(2 * np.pi * time / period)
+        return noise + 100 * (10 + abs(strength)) * wave
     for at in time[1:]:
         noise[at] += (1 - abs(strength) / 200) * noise[at - 1]
     return noise

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from parity.arrays import FloatArray
+from parity.check.judge import gaps_between
 
 PATTERN_TOLERANCE = 1e-9
+NEAR_ZERO = 1e-12  # of a vector's size
 ROUNDING = 1e-6  # a relative gap that no mistake in a formula is likely to leave
 SHIFTS = (1, 2, 3, 4, 7, 12)
 LEAST_OVERLAP = 2
@@ -38,7 +40,7 @@ class Mismatch:
         left, right = self.left, self.right
         if _match(left.T, right):
             yield "Transposed: one side's rows are the other's columns."
-        if any(_match(left.ravel(order), right.ravel(order)) for order in ("C", "F")):  # type: ignore[call-overload]
+        if any(_match(left.ravel(order), right.ravel(order)) for order in ("C", "F")):
             yield "The same values, in another shape."
         if left.ndim != 1 or right.ndim != 1:
             return
@@ -58,10 +60,9 @@ class Mismatch:
             for decimals in range(MOST_DECIMALS + 1):
                 if _is_rounded(ours, theirs, decimals):
                     yield f"Rounding alone: {side} is rounded to {decimals} decimals."
-        gaps, sizes = np.abs(self.left - self.right), np.abs(self.right)
-        gaps = np.where(self._same, 0, gaps)
-        near_zero = PATTERN_TOLERANCE * np.max(sizes[np.isfinite(sizes)], initial=0) / 1000
-        if np.isfinite(gaps).all() and (self._same | (gaps <= ROUNDING * sizes + near_zero)).all():
+        gaps, sizes = gaps_between(self.left.ravel(), self.right.ravel(), 1), np.abs(self.right)
+        sizes = np.where(np.isfinite(sizes), sizes, 0).ravel()
+        if (gaps <= ROUNDING * sizes + NEAR_ZERO * sizes.max()).all():
             yield (
                 f"Perhaps rounding alone: no gap passes {gaps.max():.1g}. "
                 "If so, set tolerance, or atol for values near 0."
@@ -75,10 +76,8 @@ class Mismatch:
             yield f"Missing values in other places: {', '.join(counts)}."
         if left.ndim == 2 and _match(left.T, right):
             yield "Transposed: one side's rows are the other's columns."
-        if left.ndim == 2 and any(
-            _match(left.ravel(ours), right.ravel(theirs))  # type: ignore[call-overload]
-            for ours, theirs in ("CF", "FC")
-        ):
+        refilled = _match(left.ravel(), right.ravel("F")) or _match(left.ravel("F"), right.ravel())
+        if left.ndim > 1 and refilled:
             yield "Another order: one side was filled by rows, the other by columns, as R does."
         if _match(left[::-1], right) or _match(left[..., ::-1], right):
             yield "The same values in reverse order."
@@ -116,10 +115,6 @@ class Mismatch:
     def _each(self) -> list[tuple[FloatArray, str]]:
         return [(self.left, self.sides[0]), (self.right, self.sides[1])]
 
-    @property
-    def _same(self) -> FloatArray:
-        return (self.left == self.right) | (np.isnan(self.left) & np.isnan(self.right))  # type: ignore[no-any-return]
-
 
 def _meaning_of(factor: float, sizes: Collection[int]) -> str:
     """What a factor above 1 usually stands for."""
@@ -150,7 +145,7 @@ def _is_rounded(rounded: FloatArray, exact: FloatArray, decimals: int) -> bool:
 def _match(left: FloatArray, right: FloatArray) -> bool:
     if left.shape != right.shape or not np.isfinite(right).any():
         return False
-    floor = PATTERN_TOLERANCE * np.abs(right[np.isfinite(right)]).mean() / 1000
+    floor = NEAR_ZERO * np.abs(right[np.isfinite(right)]).mean()
     return bool(np.allclose(left, right, PATTERN_TOLERANCE, floor, equal_nan=True))
 
 

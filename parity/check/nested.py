@@ -35,7 +35,7 @@ class Walk:
 
     def findings(self, path: str, left: Any, right: Any) -> Iterator[Finding]:
         left, right = self._unwrapped(path, left, right), self._unwrapped(path, right, left)
-        if left is None and right is None:
+        if (left is None and right is None) or (_is_empty(left) and _is_empty(right)):
             return
         ours, theirs = shapes.fields_of(left), shapes.fields_of(right)
         if ours is not None and theirs is not None and not _are_vectors(left, right):
@@ -56,12 +56,12 @@ class Walk:
             left, right = left.ravel(), right.ravel()  # R often gives a vector as one column
         numeric = object not in (left.dtype, right.dtype)
         if left.shape != right.shape:
-            finding = unlike(path, *(f"shape {side.shape}" for side in (left, right)))  # type: ignore[call-arg]
+            finding = unlike(path, f"shape {left.shape}", f"shape {right.shape}")
         elif not numeric or _has_long_integers(left, right):
             finding = judge_labels(path, _as_labels(left), _as_labels(right), where)
         elif "c" in (left.dtype.kind, right.dtype.kind):
-            parts = (np.column_stack([side.real.flat, side.imag.flat]) for side in (left, right))
-            return self._numbers(path, *parts, lambda at: f"{where(at // 2)}.{_PARTS[at % 2]}")  # type: ignore[call-arg]
+            one, other = (np.stack([side.real, side.imag], axis=-1) for side in (left, right))
+            return self._numbers(path, one, other, lambda at: f"{where(at // 2)}.{_PARTS[at % 2]}")
         else:
             finding = self._numbers(path, left.astype(float), right.astype(float), where)
         if finding.verdict != DIFFERENT or not numeric or "c" in left.dtype.kind + right.dtype.kind:
@@ -79,7 +79,7 @@ class Walk:
     def _unwrapped(self, path: str, value: Any, other: Any) -> Any:
         if not shapes.is_r_forecast(value) or isinstance(other, dict):
             return value
-        self.out_of_scope.append(f"the parts of R's forecast object at {path}, but its forecasts.")
+        self.out_of_scope.append(f"all of R's forecast object at {path} but its forecasts.")
         return shapes.forecast_like(value, other)
 
     def _row_labels(self, path: str, left: Any, right: Any) -> Iterator[Finding]:
@@ -96,7 +96,7 @@ class Walk:
                 texts = (
                     described(side[name]) if name in side else ABSENT for side in (left, right)
                 )
-                yield unlike(inner, *texts)  # type: ignore[call-arg]
+                yield unlike(inner, *texts)
 
     def _items(self, path: str, left: Any, right: Any) -> Iterator[Finding]:
         ours, theirs = shapes.items_of(left), shapes.items_of(right)
@@ -129,6 +129,11 @@ def _whole_objects(path: str, left: Any, right: Any) -> Finding:
         return judge_labels(path, [left], [right], lambda _: path)
     note = f"{path} is {described(left)}. Return numbers, text or dates, in lists, dicts or tables."
     return Finding(path, NOT_CHECKED, note=note)
+
+
+def _is_empty(value: Any) -> bool:
+    """R's `list()` stands for an empty list and an empty dict alike."""
+    return isinstance(value, list | dict) and not value
 
 
 def _are_vectors(left: Any, right: Any) -> bool:

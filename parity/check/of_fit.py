@@ -154,11 +154,15 @@ class FitCheck:
 
     def _metrics(self, theirs: Results | None) -> list[Finding]:
         """R scores Python's fitted values. A replay may only have R's scores of its own."""
+        fitted = np.asarray(self.fit.fitted, dtype=np.float64)
+        if theirs is None and np.isnan(fitted).all():
+            advice = f"{self.name} has no fitted values to score. Check a backtest of it instead."
+            return not_checked([METRICS], advice, self.name)
         own = theirs.statistics.get("fitted") if theirs else None
         if own is not None and self.reference.is_recording:
             self._score(own)
         try:
-            groups, tolerance = self._score(self.fit.fitted.to_numpy()), CLOSED_FORM
+            groups, tolerance = self._score(fitted), CLOSED_FORM
         except RUnavailableError:
             if own is None or not self.reference.replayed:
                 raise

@@ -82,8 +82,8 @@ class Case:
         return [replace(each, model=self.model) for each in findings if each.compared]
 
     def _methods(self, ours: Sequence[FitResult], theirs: Sequence[FitResult]) -> Finding:
-        methods = ([fit.method for fit in side] for side in (ours, theirs))
-        finding = judge_labels("method", *methods, where=self.name_fit, stage=CHOSEN_MODEL)  # type: ignore[misc]
+        left, right = ([fit.method for fit in side] for side in (ours, theirs))
+        finding = judge_labels("method", left, right, self.name_fit, stage=CHOSEN_MODEL)
         if finding.verdict != DIFFERENT:
             return finding
         refusals = (

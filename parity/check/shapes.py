@@ -54,7 +54,7 @@ def items_of(value: Any) -> list[Any] | None:
     """The parts by position of a list, a tuple or an array."""
     if isinstance(value, list | tuple | range):
         return list(value)
-    return list(np.atleast_1d(value)) if isinstance(value, _ARRAYS) else None
+    return list(np.atleast_1d(np.asarray(value))) if isinstance(value, _ARRAYS) else None
 
 
 def array_of(value: Any) -> NDArray[Any] | None:
@@ -128,7 +128,7 @@ def comparable_labels(left: Any, right: Any) -> tuple[list[str], list[str]] | No
         return None
     # R's monthly series have no day: 31 January and 1 January are the same month.
     if isinstance(ours, pd.DatetimeIndex) and isinstance(theirs, pd.PeriodIndex):
-        ours = ours.tz_localize(None).to_period(theirs.freq)
+        ours = ours.tz_localize(None).to_period(theirs.freqstr)
     if isinstance(theirs, pd.DatetimeIndex) and isinstance(ours, pd.PeriodIndex):
-        theirs = theirs.tz_localize(None).to_period(ours.freq)
+        theirs = theirs.tz_localize(None).to_period(ours.freqstr)
     return list(ours.astype(str)), list(theirs.astype(str))

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from parity.check.findings import VERDICTS, Difference, Finding
@@ -55,7 +56,7 @@ def _finding(fields: dict[str, Any]) -> Finding:
     if fields["verdict"] not in VERDICTS:
         raise ValueError(f"{fields['verdict']!r} is not a verdict")
     differences = [Difference(**_numbers(one, "gap", "absolute")) for one in fields["differences"]]
-    return Finding(**_numbers(fields, "r_spread") | {"differences": tuple(differences)})
+    return replace(Finding(**_numbers(fields, "r_spread")), differences=tuple(differences))
 
 
 def _numbers(fields: dict[str, Any], *names: str) -> dict[str, Any]:

@@ -43,6 +43,8 @@ def typical_size(values: FloatArray) -> float:
 def has_units(quantity: str, method: str) -> bool:
     """Whether a parameter, "residuals" or "sigma" is in the units that the model works in."""
     label = _ETS_LABEL.search(method)
+    if quantity == "residuals" and method.startswith("STL"):
+        return True  # stlf's are actual minus fitted, whatever its model's errors are
     if quantity in ("residuals", "sigma"):
         part = "error"
     elif quantity == "b":

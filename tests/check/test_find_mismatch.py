@@ -68,7 +68,9 @@ def test_strategies_keep_their_promises(positive, quarterly):
     ],
 )
 def test_strategies_reach_their_traits(strategy, trait):
-    assert trait(find(strategy, trait, settings=settings(max_examples=500, phases=[Phase.generate])))
+    assert trait(
+        find(strategy, trait, settings=settings(max_examples=500, phases=[Phase.generate]))
+    )
 
 
 @pytest.mark.parametrize(
