@@ -43,18 +43,14 @@ def smooth(
     scratch: FloatArray,
 ) -> None:
     """Fill `smoothed` with the loess curve. `scratch` is at least as long as `values`."""
-    count = len(values)
-    before = first = 0
-    for at in range(0, count, smoother.jump):
-        first = max(0, min(at - smoother.window // 2, count - smoother.window))
+    last, jump = len(values) - 1, smoother.jump
+    for next_jump in range(0, last + jump, jump):
+        at, before = min(next_jump, last), max(next_jump - jump, 0)
+        # As in R, a last point that the jumps miss shares the neighbours of the one before it.
+        centre = at if at == next_jump else before
+        first = max(0, min(centre - smoother.window // 2, len(values) - smoother.window))
         smoothed[at] = local_fit(values, robustness, smoother, at, first, values[at], scratch)
         _interpolate(smoothed, before, at)
-        before = at
-    last = count - 1
-    if before < last:
-        # As in R, a last point that the jumps miss shares the neighbours of the one before it.
-        smoothed[last] = local_fit(values, robustness, smoother, last, first, values[last], scratch)
-        _interpolate(smoothed, before, last)
 
 
 @step

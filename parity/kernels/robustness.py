@@ -6,6 +6,8 @@ whichever value happens to lie there. So for an even count the scale is at times
 and an exact median misses R's components by several percent. The same splits are made here.
 """
 
+import numpy as np
+
 from parity.arrays import FloatArray
 from parity.kernels.jit import inlined, kernel, step
 from parity.kernels.loess import FAR, NEAR
@@ -36,7 +38,7 @@ def weigh_residuals(
 @step
 def _sum_of_middle_pair(values: FloatArray) -> float:
     below, above = (len(values) - 1) // 2, len(values) // 2
-    first, last = 0, len(values) - 1
+    first, last = int(np.int64(0)), len(values) - 1  # a literal 0 would compile each helper twice
     while first < last:
         if first > 0 and last - first < SHORT_PART:
             _sort(values, first, last)

@@ -35,7 +35,9 @@ def refine(
         rest[t] = y[t] - trend[t]
     cycles = _smooth_each_season(rest, robustness, period, for_seasons, scratch)
 
-    averaged = _moving_average(_moving_average(_moving_average(cycles, period), period), 3)
+    averaged = cycles
+    for length in (period, period, 3):
+        averaged = _moving_average(averaged, length)
     for t in range(count):
         rest[t] = 1.0  # the low-pass filter weighs all points alike
     smooth(averaged, rest, for_low_pass, seasonal, scratch)

@@ -152,9 +152,10 @@ def draw_line(ax: Axes, times: NDArray[Any], values: FloatArray, **style: Any) -
     times, values = times[shown], values[shown]
     known = np.pad(np.isfinite(values), 1)
     alone = known[1:-1] & ~known[:-2] & ~known[2:]
-    if alone.any():
-        style = {"marker": "o", "markersize": 3, "markevery": alone.tolist()} | style
-    style = {"color": DATA_COLOUR, "linewidth": 1.1} | style
+    if alone.any() and not style.get("marker"):
+        style.update(marker="o", markersize=4, markevery=alone.tolist())
+    style.setdefault("color", DATA_COLOUR)
+    style.setdefault("linewidth", 1.1)
     ax.plot(times, values, **style)
 
 

@@ -84,9 +84,8 @@ def _draw_history(ax: Axes, y: "pd.Series[float]", include: int | None, steps: i
 
 def _draw_mean(ax: Axes, forecasts: pd.DataFrame, label: str, position: int) -> None:
     times, style = canvas.time_axis(ax, forecasts.index), canvas.line_style(position)
-    canvas.draw_line(
-        ax, times, forecasts["mean"].to_numpy(np.float64), label=label, linewidth=1.6, **style
-    )
+    mean = np.asarray(forecasts["mean"], dtype=np.float64)
+    canvas.draw_line(ax, times, mean, label=label, linewidth=1.6, **style)
 
 
 def _draw_fan(ax: Axes, forecasts: pd.DataFrame) -> None:

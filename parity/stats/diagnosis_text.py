@@ -139,7 +139,7 @@ def strongest(correlations: "pd.Series[float] | None") -> tuple[int | None, floa
     """The lag with the correlation that is largest in size, and that correlation."""
     if correlations is None or correlations.isna().all():
         return None, math.nan
-    lag = int(correlations.index[correlations.abs().argmax()])
+    lag = int(correlations.index[int(correlations.abs().argmax())])
     return lag, correlations[lag]
 
 
