@@ -27,15 +27,15 @@ def find_leaks(
     forecaster: Callable[[Any, int], Any],
     y: Any,
     *,
-    origins: int | None = None,
+    origins: int | Iterable[Any] | None = None,
     n: int | Iterable[int] | None = None,
     seed: int = 1,
 ) -> LeakReport:
     """Test `forecaster(y, n)`, which gets all of `y` and may use only its first `n` values.
 
-    It is tried at `origins` places (five by default) in the second half of the series, or at the
-    given `n`. A move of a single bit counts. `seed` fixes the changed values, and the global
-    streams of `random` and `numpy.random` before each call.
+    `origins` is how many to try in the second half of the series (five by default), or their
+    labels; `n` gives them as counts instead. A move of a single bit counts. `seed` fixes the
+    changed values, and the global streams of `random` and `numpy.random` before each call.
     """
     if not callable(forecaster):
         raise InputError(f"find_leaks tests a function f(y, n), not {forecaster!r}.")
@@ -43,7 +43,8 @@ def find_leaks(
     panel = as_panel(y)
     if len(panel) != 1:
         raise InputError(f"find_leaks takes one series, not {len(panel)}. Pass one of them.")
-    counts = _counts(len(panel.values), origins, n)
+    asked = _asked_counts(panel, origins, n)
+    counts = asked or _spread_counts(len(panel.values), origins)
     trials = Trials(forecaster, _dressing(y, panel), seed)
     futures = _other_values(panel.values, seed)
 
@@ -59,7 +60,7 @@ def find_leaks(
         except Exception as error:
             # An origin of our own choosing may simply be too early or too late for it.
             errors.append(error)
-            if n is not None or len(errors) == len(counts):
+            if asked or len(errors) == len(counts):
                 raise errors[0] from None
             results.append(replace(unjudged, note=f"it failed on the unchanged data: {error}"))
         else:
@@ -75,19 +76,32 @@ def find_leaks(
     return LeakReport(name, tuple(results), trials.repeatable)
 
 
-def _counts(length: int, origins: int | None, n: int | Iterable[int] | None) -> list[int]:
+def _asked_counts(panel: Panel, origins: Any, n: int | Iterable[int] | None) -> list[int]:
+    """The values of n that the user named, directly or by their labels; none if they did not."""
+    length = len(panel.values)
     if length < 2:
         raise InputError("find_leaks needs at least 2 values: one to know, and one to change.")
-    if n is None:
-        wanted = whole_number("origins", DEFAULT_ORIGINS if origins is None else origins)
-        shares = np.linspace(_FIRST_SHARE, _LAST_SHARE, min(wanted, length))
-        return sorted({int(share * length) for share in shares})
-    if origins is not None:
+    if origins is not None and n is not None:
         raise InputError("Give either origins or n, not both.")
-    counts = sorted({whole_number("n", each) for each in (n if isinstance(n, Iterable) else [n])})
-    if not counts or counts[-1] >= length:
-        raise InputError(f"n must leave a later value to change: give 1 to {length - 1}, not {n}.")
-    return counts
+    if isinstance(origins, Iterable):
+        labels = [origins] if isinstance(origins, str) else origins
+        counts = {length + int(panel.steps_to(label)[0]) for label in labels}
+    elif n is not None:
+        counts = {whole_number("n", each) for each in (n if isinstance(n, Iterable) else [n])}
+    else:
+        return []
+    if not counts or not 0 < min(counts) <= max(counts) < length:
+        raise InputError(
+            f"An origin needs a later value to change. For n, give 1 to {length - 1}; "
+            f"for origins, {panel.label(0)} to {panel.label(length - 2)}."
+        )
+    return sorted(counts)
+
+
+def _spread_counts(length: int, origins: Any) -> list[int]:
+    wanted = whole_number("origins", DEFAULT_ORIGINS if origins is None else origins)
+    shares = np.linspace(_FIRST_SHARE, _LAST_SHARE, min(wanted, length))
+    return sorted({int(share * length) for share in shares})
 
 
 def _dressing(y: Any, panel: Panel) -> Callable[[FloatArray], Any]:

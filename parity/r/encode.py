@@ -47,7 +47,7 @@ def _without_attributes(value: Any) -> Node:
         return Node(Kind.RAW, np.frombuffer(value, np.uint8))
     if isinstance(value, str | os.PathLike):
         return _text([os.fspath(value)])
-    if isinstance(value, bool | float | np.generic):
+    if isinstance(value, int | float | np.generic):
         return _array(np.asarray(value))
     if isinstance(value, _SCALARS):
         return _objects([value])

@@ -14,7 +14,7 @@ from rattler.install import InstallerReporter
 from parity.errors import InputError, RUnavailableError
 from parity.parallel import Listener, report
 from parity.r.health import Status, examine
-from parity.r.locate import READY_MARKER, managed_prefix, managed_runtime
+from parity.r.locate import READY_MARKER, WINDOWS, managed_prefix, managed_runtime
 from parity.r.pool import stop_workers
 
 CHANNEL = "conda-forge"
@@ -37,6 +37,11 @@ def install(packages: Iterable[str] = (), progress: Listener | None = None) -> S
     """
     asked = _conda_names([packages] if isinstance(packages, str) else packages)
     prefix = managed_prefix()
+    if not WINDOWS and re.search(r"""[\s'"$&;()]""", str(prefix)):
+        raise InputError(
+            f"R's start-up scripts cannot run from {prefix}, because of a space or a shell "
+            "character in that path. Set PARITY_R_DIR to a folder without one, now and later."
+        )
     try:
         prefix.parent.mkdir(parents=True, exist_ok=True)
         with filelock.FileLock(f"{prefix}.lock"):
@@ -103,7 +108,7 @@ async def _solve(
 
 
 async def _link(records: list[rattler.RepoDataRecord], prefix: Path, progress: Listener) -> None:
-    counter = _Counter()
+    counter = _Counter()  # type: ignore[abstract]  # its other hooks are empty on purpose
     task = asyncio.ensure_future(
         rattler.install(records, prefix, execute_link_scripts=True, reporter=counter)
     )

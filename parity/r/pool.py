@@ -29,7 +29,8 @@ def borrowed_worker(script: Hashable) -> Iterator[Worker]:
     finally:
         with _lock:
             _busy.discard(worker)
-            _idle.append((key, worker))
+            if not worker.stopped:
+                _idle.append((key, worker))
             surplus = _idle.pop(0)[1] if len(_idle) > MAX_IDLE else None
         if surplus:
             surplus.stop()

@@ -83,6 +83,10 @@ class Worker:
             self.stop()
             raise
 
+    @property
+    def stopped(self) -> bool:
+        return self._requests.closed
+
     def is_current(self) -> bool:
         """Whether it still runs, and no file that it has read has changed since."""
         return self._process.poll() is None and all(
@@ -91,7 +95,7 @@ class Worker:
 
     def stop(self) -> None:
         """Kill it, with whatever it started. A signal would not stop R in compiled code."""
-        if self._requests.closed:
+        if self.stopped:
             return
         if sys.platform != "win32":
             with suppress(ProcessLookupError, PermissionError):
@@ -104,7 +108,7 @@ class Worker:
 
     def disown(self) -> None:
         """In a forked child: let go of the pipe whose closing tells the worker to end."""
-        if not self._requests.closed:
+        if not self.stopped:
             with Path(os.devnull).open("wb") as nowhere:
                 os.dup2(nowhere.fileno(), self._requests.fileno(), inheritable=False)
 
@@ -112,8 +116,9 @@ class Worker:
         try:
             return dict(json.loads(self._receive(START_SECONDS)[0]))
         except (_WorkerEndedError, TimeoutError):
-            last_lines = self._final_log().splitlines()[-1:]
-            raise RUnavailableError(self._cannot_start("".join(last_lines))) from None
+            lines = self._final_log().splitlines()
+            causes = [line for line in lines if line and not line.startswith((" ", "Traceback"))]
+            raise RUnavailableError(self._cannot_start("\n".join(causes[-3:]))) from None
 
     def _receive(self, timeout: float | None) -> tuple[bytes, bytes]:
         """The next reply, and what R printed on the way to it."""

@@ -27,7 +27,7 @@ class Kind(IntEnum):
     NULL = 254
 
 
-DTYPES = {
+DTYPES: dict[Kind, np.dtype[Any]] = {
     Kind.LOGICAL: np.dtype("<i4"),
     Kind.INTEGER: np.dtype("<i4"),
     Kind.DOUBLE: np.dtype("<f8"),

@@ -47,7 +47,10 @@ def decode_dates(days: FloatArray) -> NDArray[Any]:
 
 def decode_instants(seconds: FloatArray, zone: str | None) -> pd.DatetimeIndex:
     instants = pd.DatetimeIndex(np.datetime64(0, "s") + decode_durations(seconds), tz="UTC")
-    return instants.tz_convert(zone or "UTC")
+    try:
+        return instants.tz_convert(zone or "UTC")
+    except (KeyError, ValueError):  # R, too, shows the times of an unknown zone in UTC
+        return instants
 
 
 def decode_durations(seconds: FloatArray) -> NDArray[Any]:

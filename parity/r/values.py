@@ -51,7 +51,7 @@ class RArray(np.ndarray[Any, np.dtype[Any]]):
     def __array_finalize__(self, source: object) -> None:
         self.attributes = {}
 
-    def __array_wrap__(  # type: ignore[override]
+    def __array_wrap__(
         self, result: NDArray[Any], context: Any = None, return_scalar: bool = False
     ) -> Any:
         return np.asarray(result)[()]

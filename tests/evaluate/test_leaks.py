@@ -135,9 +135,10 @@ def test_the_forecaster_gets_the_form_that_was_given(y):
     assert set(found.table["note"]) == {""}
 
 
-def test_origins_are_named_by_their_label():
+@pytest.mark.parametrize("where", [{"n": 12}, {"origins": ["2000-12"]}, {"origins": "2000-12"}])
+def test_origins_are_named_by_their_label(where):
     y = pd.Series(Y, pd.period_range("2000-01", periods=120, freq="M"))
-    table = pt.find_leaks(lambda y, n: y.iloc[n - 1], y, n=12).table
+    table = pt.find_leaks(lambda y, n: y.iloc[n - 1], y, **where).table
     assert table[["origin", "n", "later"]].values.tolist() == [[pd.Period("2000-12"), 12, 108]]
 
 

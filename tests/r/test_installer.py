@@ -68,3 +68,11 @@ def test_a_bad_package_changes_nothing(channel, package):
     assert contents() == [locate.READY_MARKER]
     r.install(["zoo"])
     assert channel.solved == [[], ["r-zoo"]]
+
+
+@pytest.mark.skipif(locate.WINDOWS, reason="R has no shell scripts there")
+def test_a_folder_that_r_cannot_run_from_is_refused_at_once(channel, tmp_path, monkeypatch):
+    monkeypatch.setenv("PARITY_R_DIR", str(tmp_path / "two words"))
+    with pytest.raises(pt.InputError, match="Set PARITY_R_DIR"):
+        r.install()
+    assert channel.solved == []

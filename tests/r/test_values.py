@@ -123,6 +123,7 @@ def test_what_python_sees():
     assert value_of('table(c("a", "b", "a"))').to_dict() == {"a": 2, "b": 1}
     assert value_of("iris")["Species"].cat.categories[0] == "setosa"
     assert value_of('as.POSIXlt("2020-01-01 12:00", "UTC")') == pd.Timestamp("2020-01-01 12:00Z")
+    assert value_of('.POSIXct(0, "Nowhere")') == pd.Timestamp("1970-01-01 00:00Z")
     assert value_of('as.difftime(2, units = "days")') == pd.Timedelta(days=2)
     assert value_of('iconv("é", "UTF-8", "latin1")') == "é"
     assert value_of("scale(c(1, 3))").attributes["scaled:center"] == 2

@@ -1,0 +1,62 @@
+"""What a call into R costs, beside a bare rpy2 call on the same R; and how arrays scale."""
+
+import subprocess
+import sys
+import timeit
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import parity as pt
+from parity.r.locate import locate
+
+CALLS, REPEATS = 100, 30
+SIZES = (10**4, 10**5, 10**6, 10**7)
+WORST_GROWTH = 3  # of the time for each double, from 100,000 doubles to a million
+
+BARE_RPY2 = f"""
+import timeit
+from rpy2 import robjects
+echo = robjects.r("function(x) x")
+print(min(timeit.repeat(lambda: echo(1.5)[0], number={CALLS}, repeat={REPEATS})) / {CALLS})
+"""
+
+
+def bare_rpy2_seconds():
+    runtime = locate()
+    output = subprocess.check_output(runtime.command("-c", BARE_RPY2), env=runtime.environment())
+    return float(output.split()[-1])
+
+
+def best_seconds(function, argument, calls, repeats):
+    function(argument)
+    return min(timeit.repeat(lambda: function(argument), number=calls, repeat=repeats)) / calls
+
+
+def main():
+    with TemporaryDirectory() as folder:
+        script = Path(folder, "echo.R")
+        script.write_text("echo <- function(x) x")
+        echo = pt.RFunction(script, "echo")
+        warm = best_seconds(echo, 1.5, CALLS, REPEATS)
+        series = best_seconds(echo, pt.datasets.treasury_spread(), CALLS, 5)
+        rng = np.random.default_rng(0)
+        trips = {size: best_seconds(echo, rng.normal(size=size), 1, 5) for size in SIZES}
+        pt.r.stop_workers()
+    bare = bare_rpy2_seconds()
+    limit = 2 * bare + 1e-3
+
+    print("| Warm call | ms |\n|---|---|")
+    print(f"| bare rpy2, one number | {bare * 1e3:.3f} |")
+    print(f"| RFunction, one number (limit {limit * 1e3:.3f}) | {warm * 1e3:.3f} |")
+    print(f"| RFunction, a ts of 558 months there and back | {series * 1e3:.3f} |")
+    print("\n| Doubles there and back | ms | ns each |\n|---|---|---|")
+    for size, seconds in trips.items():
+        print(f"| {size:,} | {seconds * 1e3:.1f} | {seconds / size * 1e9:.0f} |")
+    linear = trips[10**6] <= WORST_GROWTH * 10 * trips[10**5]
+    return 0 if warm <= limit and linear else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
