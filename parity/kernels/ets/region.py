@@ -7,6 +7,11 @@ from parity.kernels.jit import inlined
 LARGEST_PHI = 1 + 1e-8
 LARGEST_ROOT = 1 + 1e-10
 
+# Where R's root finder errs by more than that margin; found by scanning alpha and gamma.
+NEAR_DOUBLE_ROOT = 1e-3
+ACCURATE_PERIODS = (2, 3, 6, 7, 8, 9, 10, 11, 12)
+ACCURATE_FROM = 1e-4  # the lowest alpha and gamma for which they are
+
 
 @inlined
 def is_allowed(record: Record, scratch: FloatArray | None) -> bool:
@@ -56,20 +61,42 @@ def _is_stable_with_season(
         # As beta grows from 0, no root can reach the unit circle before this bound. Most fits pass.
         if alpha > 0.0 and gamma > 0.0 and 0.0 < beta * m * m < 2 * room * (1 + phi):
             return True
-    middle, radius = alpha + beta - alpha * phi, 1.0
+    write_polynomial(alpha, beta, gamma, phi, period, scratch)
+    radius = 1.0
     for power in range(period + 2):
-        coefficient = middle
-        if power == 0:
-            coefficient = phi * (1 - alpha - gamma)
-        elif power == 1:
-            coefficient = middle + gamma - 1
-        elif power == period:
-            coefficient = alpha + beta - phi
-        elif power > period:
-            coefficient = 1.0
-        scratch[power] = coefficient * radius
+        scratch[power] *= radius
         radius *= LARGEST_ROOT
     return _has_roots_inside_circle(scratch, period + 1)
+
+
+@inlined
+def write_polynomial(
+    alpha: float, beta: float, gamma: float, phi: float, period: int, coefficients: FloatArray
+) -> None:
+    """The characteristic polynomial of a seasonal model, from the constant up."""
+    middle = alpha + beta - alpha * phi
+    coefficients[0], coefficients[1] = phi * (1 - alpha - gamma), middle + gamma - 1
+    for power in range(2, period):
+        coefficients[power] = middle
+    coefficients[period], coefficients[period + 1] = alpha + beta - phi, 1.0
+
+
+def misjudges_roots(period: int, lowest_weight: float) -> bool:
+    """Whether R's root finder can refuse an admissible model, within these bounds.
+
+    Without a trend the polynomial has the root 1, and another beside it when alpha and gamma are
+    small. R may then find 1 + 2e-10, and turn the point down. That steers the search on most
+    quarterly series with a steady level, so we repeat R's root finding wherever it can happen.
+    """
+    return period > 1 and (period not in ACCURATE_PERIODS or lowest_weight < ACCURATE_FROM)
+
+
+@inlined
+def is_near_double_root(record: Record) -> bool:
+    alpha, gamma = record.weights[ALPHA], record.weights[GAMMA]
+    is_plain = record.weights[BETA] == 0.0 and record.weights[PHI] == 1.0
+    is_checked = record.seasonal and record.admissible
+    return bool(is_checked and is_plain and alpha + gamma / record.period < NEAR_DOUBLE_ROOT)
 
 
 @inlined

@@ -13,6 +13,7 @@ from parity.kernels.ets.record import MAX_PERIOD, Records
 from parity.kernels.ets.simulate import point_forecasts, sample_paths
 from parity.models.batch import NOT_ESTIMABLE, Failure, Forecasts, Request
 from parity.rcompat.random import RandomState
+from parity.rcompat.summaries import median_unbiased_quantiles
 
 MAX_DRAWS = 100_000_000  # for one origin
 _STATE_SIZE = 2 + MAX_PERIOD
@@ -64,9 +65,9 @@ def forecast_from(
         if np.isnan(paths).any():
             failures[origin] = _BROKEN_PATH
             continue
-        shares = [0.5 - levels / 200, 0.5 + levels / 200]
-        bounds = np.quantile(paths.T[steps - 1], shares, axis=1, method="median_unbiased")
-        lower[origin], upper[origin] = bounds.transpose(0, 2, 1)
+        shares = np.concatenate([0.5 - levels / 200, 0.5 + levels / 200])
+        bounds = median_unbiased_quantiles(paths.T[steps - 1], shares)
+        lower[origin], upper[origin] = np.hsplit(bounds, 2)
     return Forecasts(mean, lower, upper, failures)
 
 

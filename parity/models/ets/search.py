@@ -32,7 +32,7 @@ def search(
     # Alike models of alike length share a pack best, and the longest searches should start first.
     by_cost = (-candidates["dimension"]).argsort(kind="stable")
     order = (by_cost[:, None] + len(candidates) * (-lengths).argsort(kind="stable")).reshape(-1)
-    estimate(values, records, order, settings.nmse)
+    estimate(values, records, order, settings.nmse, settings.lowest_weight)
 
     deviances = deviance(filtered(values, records)).reshape(grid.shape)
     scores = information(settings.ic, deviances, candidates["dimension"], lengths[:, None])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from parity.kernels.ets.record import RECORD, Records
+from parity.kernels.ets.record import ALPHA, GAMMA, RECORD, Records
 
 WEIGHT_NAMES = ("alpha", "beta", "gamma", "phi")
 ABSENT_WEIGHTS = (0.0, 0.0, 0.0, 1.0)  # the values at which a weight has no effect
@@ -67,6 +67,11 @@ class Settings(NamedTuple):
 
     def __str__(self) -> str:
         return str(Form(self.error, self.trend, self.season, bool(self.damped)))
+
+    @property
+    def lowest_weight(self) -> float:
+        """The least value that alpha or gamma can take."""
+        return -np.inf if self.bounds == "admissible" else min(self.lower[ALPHA], self.lower[GAMMA])
 
     def forbids(self, error: str, trend: str, season: str) -> str | None:
         """Why R will not fit these components, if it will not."""
