@@ -109,3 +109,7 @@ ets_shorthand <- function(shorthand) {
     }
   )
 }
+
+families$ses <- ets_shorthand(forecast::ses)
+families$holt <- ets_shorthand(forecast::holt)
+families$hw <- ets_shorthand(forecast::hw)

@@ -16,6 +16,7 @@ from parity.kernels.ets.record import (
     LIKELIHOOD,
     MAX_LOOKAHEAD,
     MAX_PERIOD,
+    MEAN_SQUARE,
     PHI,
 )
 from parity.kernels.ets.recursion import advance, carry, with_season
@@ -75,6 +76,7 @@ def run_pack(pack: Pack, actuals: FloatArray, rare: bool | None) -> None:
     misses = exponent = filled(0.0, LANES)
     fraction, defined = filled(1.0, LANES), length
     any_ratio, any_compound, cycle, slot = pack.any_ratio, rare, pack.cycle, 0
+    averages = pack.criterion == MEAN_SQUARE
     if rare is not None:
         any_compound = pack.any_compound
         for ahead in range(pack.lookahead):
@@ -104,7 +106,11 @@ def run_pack(pack: Pack, actuals: FloatArray, rare: bool | None) -> None:
                 size = if_positive(form[0], if_number(fitted, size, 0.0), size)
                 broke_at = if_positive(form[0] * (defined - time), time, defined)
                 defined = if_number(fitted, defined, broke_at)
-        misses = misses + size
+        if averages:
+            # R keeps a running mean. On large numbers, its last bit is what ranks the vertices.
+            misses = if_positive(defined - time, (misses * time + size) / (time + 1), misses)
+        else:
+            misses = misses + size
 
     store(pack.misses, 0, misses)
     store(pack.defined, 0, defined)
@@ -146,6 +152,8 @@ def loss_of(pack: Pack, lane: int) -> float:
     if pack.criterion >= INNOVATION_SQUARE:
         return float(misses / length) if defined == length else math.inf
     # R's mean squares cover only the steps before a growth rate turns negative.
+    if pack.criterion == MEAN_SQUARE:
+        return float(misses)
     loss = 0.0
     for ahead in range(pack.lookahead if defined else 0):
         count = length - ahead
