@@ -33,9 +33,8 @@ def _load_tile(call: Call) -> Any:
     starts = [builder.gep(corner, [builder.mul(call.number(2), INT64(row))]) for row in range(SIDE)]
     kind = ir.VectorType(DOUBLE, SIDE).as_pointer()
     rows = [builder.load(builder.bitcast(start, kind), align=8) for start in starts]
-    return call.packed(
-        [builder.extract_element(row, INT32(at)) for row in rows for at in range(SIDE)]
-    )
+    lanes = [builder.extract_element(row, INT32(lane)) for row in rows for lane in range(SIDE)]
+    return call.packed(lanes)
 
 
 def transposed(tile: Vector) -> Vector:

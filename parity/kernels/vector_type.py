@@ -98,7 +98,7 @@ def compiles(function: Any, result: Callable[..., Any]) -> Callable[[Emitter], E
     """Compile calls of `function` with an emitter. `result` maps argument types to the result's."""
 
     def register(emit: Emitter) -> Emitter:
-        @infer_global(function)  # type: ignore[untyped-decorator]
+        @infer_global(function)
         class Template(AbstractTemplate):  # type: ignore[misc]
             key = function
             prefer_literal = True

@@ -3,6 +3,7 @@
 Matsumoto and Nishimura (1998), "Mersenne Twister", ACM TOMACS 8, 3-30.
 """
 
+from collections.abc import Iterator
 from numbers import Real
 from typing import Any
 
@@ -79,7 +80,8 @@ class RandomState:
         return chosen + 1 if items is None else items[chosen]
 
     def _uniforms(self, n: int) -> FloatArray:
-        uniforms: FloatArray = self._twister.random_raw(n).view(np.int64) * _UNIFORM_UNIT
+        uniforms = self._twister.random_raw(n).view(np.int64).astype(np.float64)
+        uniforms *= _UNIFORM_UNIT
         return np.maximum(uniforms, _INSTEAD_OF_ZERO, out=uniforms)
 
     def _indices(self, count: int, size: int) -> IntArray:
@@ -89,7 +91,7 @@ class RandomState:
         chosen = np.empty(size, dtype=np.int64)
         filled = 0
         while filled < size:
-            words = self._twister.random_raw((size - filled, len(shifts))).view(np.int64) >> 16
+            words = self._words((size - filled) * len(shifts)).reshape(-1, len(shifts))
             candidates = (words << shifts).sum(axis=1) & ((1 << bits) - 1)
             accepted = candidates[candidates < count]
             chosen[filled : filled + len(accepted)] = accepted
@@ -102,14 +104,29 @@ class RandomState:
             while len(seen) < size:
                 seen |= dict.fromkeys(self._indices(count, size - len(seen)).tolist())
             return np.fromiter(seen, np.int64, size)
-        chosen = np.empty(size, dtype=np.int64)
+        chosen = []
         moved: dict[int, int] = {}  # the last element fills the place of each one that is taken
-        for position in range(size):
-            last = count - position - 1
-            place = self._index(last + 1)
-            chosen[position] = moved.get(place, place)
+        for taken, place in enumerate(self._shrinking_indices(count, size)):
+            last = count - taken - 1
+            chosen.append(moved.get(place, place))
             moved[place] = moved.get(last, last)
-        return chosen
+        return np.array(chosen, dtype=np.int64)
 
-    def _index(self, count: int) -> int:
-        return int(self._indices(count, 1)[0])
+    def _shrinking_indices(self, count: int, size: int) -> Iterator[int]:
+        """Draws from range(count), range(count - 1), ... Each takes at least one word."""
+        words: list[int] = []
+        for taken in range(size):
+            left = place = count - taken
+            bits = (left - 1).bit_length()
+            while place >= left:
+                place = 0
+                for _ in range(bits // 16 + 1):
+                    words = words or self._words(size - taken)[::-1].tolist()
+                    place = place << 16 | words.pop()
+                place &= (1 << bits) - 1
+            yield place
+
+    def _words(self, count: int) -> IntArray:
+        """R builds an index from the top 16 bits of each draw."""
+        words: IntArray = self._twister.random_raw(count).view(np.int64) >> 16
+        return words

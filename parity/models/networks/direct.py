@@ -23,7 +23,7 @@ from parity.models.batch import (
     Request,
 )
 from parity.models.networks.direct_rows import Lags, Steps, as_row, averaged_outputs, read_ensembles
-from parity.models.networks.ensemble import Ensemble, as_table
+from parity.models.networks.ensemble import NO_PARAMETERS, Ensemble, as_table
 from parity.models.networks.training import OVERFLOWED, Job, NetworkModel, Refusal
 from parity.rcompat.network import MAX_WEIGHTS, as_size, describe
 from parity.rcompat.random import RandomState
@@ -98,7 +98,13 @@ class _DirectEstimates(Estimates):
 
     def parameters(self) -> Parameters:
         by_fit = zip(*(self.networks[key] for key in self.reported), strict=True)
-        return as_table([as_row([it for it in own if isinstance(it, Ensemble)]) for own in by_fit])
+        rows = []
+        for outcomes in by_fit:
+            try:
+                rows.append(as_row([_usable(each) for each in outcomes]))
+            except Refusal:
+                rows.append(NO_PARAMETERS)
+        return as_table(rows)
 
     def forecast(self, panel: Panel, request: Request) -> Forecasts:
         steps = tuple(request.steps.tolist())
@@ -164,6 +170,8 @@ class _Estimated(_DirectEstimates):
 
     def prepare(self, steps: Steps) -> list[Steps]:
         self.reported = [steps] if self.model.multi_output else [(step,) for step in steps]
+        if steps[-1] + self.lags.reach >= self.panel.lengths.max():
+            self.reported = self.reported[-1:]  # every origin fails on it, so the rest can wait
         self._train(self.reported)
         return self.reported
 

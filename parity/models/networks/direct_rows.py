@@ -15,7 +15,6 @@ from parity.errors import InputError
 from parity.kernels.network_driver import Architecture, Evaluator
 from parity.models.batch import MISSING_VALUES, NOT_ESTIMABLE, TOO_SHORT
 from parity.models.networks.ensemble import (
-    NO_PARAMETERS,
     Ensemble,
     Given,
     Input,
@@ -79,7 +78,7 @@ class Lags:
                 f"{stop - panel.offsets[series]}, with {stop - start} in the window. Give more "
                 "data, or use fewer lags and diffs.",
             )
-        x, y = self.at(panel.values, origins), panel.values[origins[:, None] + steps]
+        x, y = self.at(panel.values, origins), panel.values[np.add.outer(origins, steps)]
         whole = ~(np.isnan(x).any(axis=1) | np.isnan(y).any(axis=1))
         x, y = x[whole], y[whole]
         if len(x) < FEWEST_ROWS:
@@ -109,8 +108,6 @@ def averaged_outputs(ensemble: Ensemble, x: FloatArray) -> FloatArray:
 
 def as_row(ensembles: Sequence[Ensemble]) -> Row:
     """One fit's parameters: step4.i1.center, ..., step4.i1.scale, ..., step4.net1.b->h1, ..."""
-    if not ensembles:
-        return NO_PARAMETERS
     names = _names(tuple((it.steps, it.architecture, len(it.weights)) for it in ensembles))
     parts = [part for it in ensembles for part in (it.centers, it.scales, it.weights.ravel())]
     return names, np.concatenate(parts)

@@ -104,7 +104,8 @@ class Given:
         centers = self.numbers([f"{prefix}center" for prefix in prefixes])
         scales = self.numbers([f"{prefix}scale" for prefix in prefixes])
         if (scales <= 0).any():
-            raise InputError(f"The parameter '{prefixes[scales.argmin()]}scale' must be above 0.")
+            name = f"{prefixes[int(scales.argmin())]}scale"
+            raise InputError(f"The parameter {name!r} must be above 0.")
         return centers, scales
 
     def networks(self, prefix: str, inputs: int, outputs: int) -> tuple[Architecture, FloatArray]:

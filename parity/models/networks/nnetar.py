@@ -26,6 +26,7 @@ from parity.models.networks.ensemble import NO_PARAMETERS, Ensemble, as_table
 from parity.models.networks.nnetar_form import Form, as_order, choose_form, read_form
 from parity.models.networks.nnetar_paths import MAX_PATH_VALUES, Autoregression
 from parity.models.networks.training import OVERFLOWED, Job, NetworkModel, Refusal
+from parity.parallel import stop_if_abandoned
 from parity.rcompat.network import as_size, describe
 from parity.rcompat.random import RandomState
 from parity.rcompat.summaries import mean
@@ -167,12 +168,12 @@ class _NNetAREstimates(Estimates):
         table = np.full((last, 1 + 2 * len(request.levels)), np.nan)
         while len(ahead) > 1 and ahead.size and np.isnan(ahead[-1]).all():
             ahead = ahead[:-1]  # the data has ended
-        table[: len(ahead), 0] = process.point_forecasts(ahead)
         if stream is not None:
             options = self.model.npaths, self.model.bootstrap
             table[: len(ahead), 1:] = np.hstack(
                 process.bounds(ahead, request.levels, stream, *options)
             )
+        table[: len(ahead), 0] = process.point_forecasts(ahead)
         if np.isnan(table[request.steps - 1, 0]).all():
             raise Refusal(
                 MISSING_VALUES,
@@ -194,6 +195,7 @@ class _Estimated(_NNetAREstimates):
         super().__init__(model, methods)
         self.panel, self.windows = panel, windows
         for fit in range(len(windows)):
+            stop_if_abandoned()
             try:
                 self.forms[fit] = self._choose(fit)
                 methods[fit] = self.forms[fit].method
@@ -223,7 +225,7 @@ class _Estimated(_NNetAREstimates):
                 f"{form.lags.tolist()}. Fill them, or use fewer lags.",
             )
         if notes:
-            self.notes[fit] = f"As in R, {form.method} ran on {name}. {' '.join(notes)}"
+            self.notes[fit] = f"NNetAR did as R does. {' '.join(notes)}"
         return form
 
     def _window(self, fit: int) -> tuple[FloatArray, FloatArray]:

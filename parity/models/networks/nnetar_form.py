@@ -11,7 +11,7 @@ from parity.arrays import BoolArray, FloatArray, IntArray
 from parity.data.options import whole_number
 from parity.errors import InputError
 from parity.kernels.network_driver import Architecture
-from parity.models.batch import MISSING_VALUES, NOT_POSITIVE, TOO_SHORT
+from parity.models.batch import MISSING_VALUES, NOT_ESTIMABLE, NOT_POSITIVE, TOO_SHORT
 from parity.models.networks.ensemble import Ensemble, Given, Input, Row, names_of_weights
 from parity.models.networks.training import Refusal
 from parity.models.transformed import AUTOMATIC_RANGE
@@ -31,7 +31,7 @@ FEWEST_OBSERVATIONS = 3
 
 @dataclass(frozen=True, eq=False)
 class Form:
-    """One fit without its weights. `centers` and `scales` are the series', then each regressor's."""
+    """A fit without its weights. `centers` and `scales` are the series', then the regressors'."""
 
     p: int
     seasonal_p: int
@@ -73,7 +73,7 @@ class Form:
         return x[whole], series[times[whole], None], times[whole]
 
     def as_row(self, weights: FloatArray) -> Row:
-        """The parameters: p, P, m, center, xreg1.center, ..., scale, ..., lambda, net1.b->h1, ..."""
+        """p, P, m, center, xreg1.center, ..., scale, xreg1.scale, ..., lambda, net1.b->h1, ..."""
         scaled, has_lambda = len(self.centers) * self.is_scaled, self.lambda_ is not None
         numbers = [self.p, self.seasonal_p, self.period, *self.centers[:scaled]]
         numbers += [*self.scales[:scaled], *[self.lambda_] * has_lambda]
@@ -118,22 +118,15 @@ def choose_form(
     if isinstance(lambda_, str):
         lambda_ = guerrero_lambda(y, period, *AUTOMATIC_RANGE)
     columns = np.column_stack([_transformed(y, lambda_), xreg])
-    if np.isinf(columns).any():
-        raise Refusal(
-            NOT_POSITIVE,
-            f"Box-Cox with lambda {lambda_:g} needs positive data, but {name} has the value "
-            f"{y[np.isinf(columns[:, 0])][0]}. Use a lambda_ above 0, or none.",
-        )
-    if np.isnan(columns).any():
-        lost = np.isnan(columns[:, 0]).sum() > np.isnan(y).sum()
-        notes.append(
-            "Rows with missing values were left out."
-            + " Under this Box-Cox, negative values count as missing." * bool(lost)
-        )
+    notes += _gap_notes(y, columns, lambda_, name)
     _require_data(columns[:, 0], xreg, name)
     scaled, centers, scales = scale(columns, is_scaled, is_scaled)
-    if not scales.all():
-        raise Refusal(NOT_POSITIVE, f"Box-Cox makes {name} constant. Use a lambda_ nearer to 1.")
+    if not (scales.all() and np.isfinite(scales).all()):
+        raise Refusal(
+            NOT_ESTIMABLE,
+            f"NNetAR cannot scale {name} or a regressor: a spread is 0 or overflows. Rescale the "
+            "data, or use a lambda_ nearer to 1.",
+        )
     p, seasonal_p = _orders(p, seasonal_p, scaled[:, 0].copy(), period, notes)
     inputs = len(lags_of(p, seasonal_p, period)) + xreg.shape[1]
     hidden = round((inputs + 1) / 2) if model.size is None else model.size
@@ -176,6 +169,20 @@ def _require_data(y: FloatArray, xreg: FloatArray, name: str) -> None:
             f"NNetAR found fewer than 2 usable values in {name} or in a regressor. Fill the gaps; "
             "under Box-Cox with a lambda of 0 or less, negative values count as missing.",
         )
+
+
+def _gap_notes(y: FloatArray, columns: FloatArray, lambda_: float | None, name: str) -> list[str]:
+    """What is missing in `columns`: the series on its Box-Cox scale, then the regressors."""
+    if (infinite := np.isinf(columns[:, 0])).any():
+        raise Refusal(
+            NOT_POSITIVE,
+            f"Box-Cox with lambda {lambda_:g} cannot take the value {y[infinite][0]} in {name}. "
+            "Use a lambda_ above 0 and at most 1, or none.",
+        )
+    notes = ["Rows with missing values were left out."] if np.isnan(columns).any() else []
+    if np.isnan(columns[:, 0]).sum() > np.isnan(y).sum():
+        notes.append("Under this Box-Cox, negative values count as missing.")
+    return notes
 
 
 def _orders(

@@ -7,7 +7,7 @@ import numpy as np
 
 from parity.arrays import FloatArray
 from parity.kernels.network_driver import Evaluator
-from parity.models.batch import MISSING_VALUES, NOT_ESTIMABLE
+from parity.models.batch import MISSING_VALUES, NOT_ESTIMABLE, TOO_SHORT
 from parity.models.networks.nnetar_form import Form
 from parity.models.networks.training import TOO_LARGE, Refusal
 from parity.parallel import stop_if_abandoned
@@ -103,12 +103,16 @@ class Autoregression:
         return self.form.off_scale(self._run(ahead, shocks))
 
     def _run(self, ahead: FloatArray, shocks: FloatArray) -> FloatArray:
-        """Steps x paths on the networks' scale: each step's output plus its shock feeds the next."""
+        """Steps x paths on the networks' scale: a step's output plus its shock feeds the next."""
         form, (steps, npaths) = self.form, shocks.shape
         lags, known = form.lags, form.lags[-1]
-        series = np.full((known + steps, npaths), np.nan)
-        recent = form.on_scale(self.y[-known:])
-        series[known - len(recent) : known] = recent[:, None]
+        if len(self.y) <= known:
+            raise Refusal(
+                TOO_SHORT,
+                f"{form.method} needs {known + 1} observations to run on, but has {len(self.y)}.",
+            )
+        series = np.empty((known + steps, npaths))
+        series[:known] = form.on_scale(self.y[-known:])[:, None]
         regressors = form.regressors_on_scale(ahead)
         evaluator = Evaluator(form.architecture, npaths)
         x = np.empty((form.architecture.inputs, npaths))

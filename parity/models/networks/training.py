@@ -100,7 +100,7 @@ class NetworkModel(Model):
         return starting_weights(stream, shape, self.repeats, self.rang)
 
     def train(self, jobs: Iterable[Job]) -> None:
-        """Train in parallel. Jobs are taken in waves, so that few windows' rows are held at once."""
+        """Train in parallel. Jobs are taken in waves, so few windows' rows are held at once."""
         settings = self.settings
         for wave in _waves(jobs):
             groups = _groups(wave, settings.maxit)
