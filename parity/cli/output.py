@@ -52,6 +52,8 @@ def show_report(report: "Report", arguments: Namespace) -> int:
 def _write_table(table: "pd.DataFrame") -> None:
     columns = []
     for name, column in table.head(MAX_TABLE_ROWS).items():
+        if column.dtype == object:
+            column = column.map(_brief)
         cells = _rounded(column.tolist()) if column.dtype.kind == "f" else _texts(column)
         cells = [_printable(cell or "") for cell in [str(name), *cells]]
         width = max(map(len, cells))
@@ -79,6 +81,12 @@ def _rounded(values: Sequence[Any]) -> list[str]:
         return f"{number:.{decimals}f}" if legible else f"{number:.4g}"
 
     return [text(number) for number in numbers]
+
+
+def _brief(cell: Any) -> Any:
+    if isinstance(cell, dict):  # a fit's parameters
+        return " ".join(f"{name}={value:.4g}" for name, value in cell.items())
+    return cell
 
 
 def _printable(text: str) -> str:

@@ -87,8 +87,5 @@ def axis_of(dtype: Any) -> Axis:
 
 
 def counts_of(labels: Labels) -> IntArray:
-    counts: IntArray = np.asarray(
-        labels if labels.dtype.kind in "iu" else labels.asi8,  # type: ignore[attr-defined]
-        dtype=np.int64,
-    )
+    counts: IntArray = labels.to_numpy(np.int64) if labels.dtype.kind in "iu" else labels.asi8  # type: ignore[attr-defined]
     return counts

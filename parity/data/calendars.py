@@ -16,6 +16,7 @@ from parity.data.scales import (
     COUNTS,
     DAYS,
     LAST_DAY,
+    SHORTEST_MONTH,
     BusinessMonths,
     Months,
     Scale,
@@ -36,7 +37,7 @@ class Calendars:
         return replace(self, which=self.which[series], steps=self.steps[series])
 
     def scale(self, series: int) -> Scale:
-        return self.scales[int(self.which[series])]
+        return self.scales[self.which.item(series)]
 
     def name(self, series: int) -> str:
         return self._name_and_period(self.scale(series), int(self.steps[series]))[0]
@@ -57,12 +58,16 @@ class Calendars:
 
     def following(self, last: IntArray, count: int) -> IntArray:
         """The `count` labels after each series' `last`, end to end."""
+        if len(last) == 1:
+            scale, step = self.scale(0), self.steps.item()
+            first = scale.ticks(self.axis, last).item() + step
+            return scale.counts(self.axis, np.arange(first, first + count * step, step), last)
         ahead = self.steps[:, None] * np.arange(1, count + 1)
-        if len(self.scales) == 1:
-            return self._advanced(self.scales[0], last, ahead)
         counts = np.empty_like(ahead)
         for scale, series in self.groups():
-            counts[series] = self._advanced(scale, last[series], ahead[series]).reshape(-1, count)
+            ticks = (scale.ticks(self.axis, last[series])[:, None] + ahead[series]).ravel()
+            found = scale.counts(self.axis, ticks, last[series].repeat(count))
+            counts[series] = found.reshape(len(series), count)
         return counts.ravel()
 
     def steps_between(self, last: IntArray, count: int) -> IntArray:
@@ -72,10 +77,6 @@ class Calendars:
             target = scale.ticks(self.axis, np.array([count]))
             ticks[series] = target - scale.ticks(self.axis, last[series])
         return ticks // self.steps
-
-    def _advanced(self, scale: Scale, last: IntArray, ahead: IntArray) -> IntArray:
-        ticks = (scale.ticks(self.axis, last)[:, None] + ahead).ravel()
-        return scale.counts(self.axis, ticks, last.repeat(ahead.shape[1]))
 
     def _name_and_period(self, scale: Scale, step: int) -> tuple[str, int]:
         return name_and_period(*scale.spacing(self.axis, step))
@@ -132,19 +133,36 @@ def one_calendar(axis: Axis, scale: Scale, step: int) -> Calendars:
 
 def evident_calendar(labels: "pd.Index[Any]") -> Calendars | None:
     """The calendar of one series, if its index shows at a glance that it rises with no gap."""
+    axis = axis_of(labels.dtype)
     if isinstance(labels, pd.RangeIndex):
-        return one_calendar(axis_of(labels.dtype), COUNTS, labels.step) if labels.step > 0 else None
-    if isinstance(labels, pd.PeriodIndex):
-        counts = counts_of(labels)
-        if (counts[1:] - counts[:-1] == 1).all() and labels.notna()[0]:
-            return one_calendar(axis_of(labels.dtype), COUNTS, 1)
-    elif isinstance(labels, pd.DatetimeIndex) and (rule := labels.freq) is not None and rule.n > 0:
-        axis = axis_of(labels.dtype)
+        return one_calendar(axis, COUNTS, labels.step) if labels.step > 0 else None
+    if not isinstance(labels, pd.DatetimeIndex):
+        return one_calendar(axis, COUNTS, 1) if _steady_step(counts_of(labels)) == 1 else None
+    rule = labels.freq
+    if rule is not None and rule.n > 0:
         if (known := _RULES.get(type(rule))) is not None:
             return one_calendar(axis, known[0], known[1] * rule.n)
         if not isinstance(rule, offsets.Tick) and type(rule) is not offsets.DateOffset:
             return RuleCalendars(axis, (COUNTS,), np.zeros(1, np.int64), np.ones(1, np.int64), rule)
-        if isinstance(rule, offsets.Tick) and len(labels) > 1:
-            first, second = counts_of(labels)[:2].tolist()
-            return one_calendar(axis, COUNTS, second - first)
+    return _common_calendar(axis, labels) if len(labels) > 1 else None
+
+
+def _common_calendar(axis: Axis, labels: pd.DatetimeIndex) -> Calendars | None:
+    """Hours, days, weeks, and months by their first or last day. `find_spacing` knows the rest."""
+    counts = counts_of(labels)
+    stride = int(counts[1]) - int(counts[0])
+    if stride >= SHORTEST_MONTH * axis.per_day:
+        scales: list[Scale] = [_MONTH_STARTS if labels[0].day == 1 else _MONTH_ENDS]
+    else:
+        scales = [COUNTS] if stride % axis.per_day else [DAYS, BUSINESS_DAYS]
+    for scale in scales:
+        ticks = scale.ticks(axis, counts)
+        if (step := _steady_step(ticks)) > 0 and scale.holds(axis, counts, ticks, counts[:1]).all():
+            return one_calendar(axis, scale, step)
     return None
+
+
+def _steady_step(ticks: IntArray) -> int:
+    """The one step between all the ticks, or 0."""
+    strides = ticks[1:] - ticks[:-1]
+    return 0 if not len(strides) or np.count_nonzero(strides != strides[0]) else int(strides[0])

@@ -112,4 +112,5 @@ class Panel:
         return self.offsets[:-1] + np.add.reduceat(reached, self.offsets[:-1], dtype=np.int64) - 1
 
     def _last_counts(self) -> IntArray:
-        return counts_of(self.labels)[self.offsets[1:] - 1]
+        counts = counts_of(self.labels)
+        return counts[-1:] if len(self) == 1 else counts[self.offsets[1:] - 1]

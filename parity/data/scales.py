@@ -14,6 +14,8 @@ from parity.arrays import BoolArray, IntArray
 from parity.data.axis import SECONDS_A_DAY, Axis
 
 LAST_DAY = 31
+SHORTEST_MONTH = 21  # days between two labels of a monthly series, holidays allowed for
+_DAY, _MONTH = np.dtype("M8[D]"), np.dtype("M8[M]")
 _EPOCH_WEEKDAY = 3  # 1 January 1970 was a Thursday
 _HOLIDAY_SLACK = 2  # business days by which holidays may move a month's first or last
 
@@ -93,7 +95,7 @@ class BusinessDays(DayScale):
 
     def tick_of(self, days: IntArray) -> IntArray:
         from_monday = days + _EPOCH_WEEKDAY
-        return from_monday // 7 * 5 + (from_monday % 7).clip(max=4)
+        return from_monday // 7 * 5 + np.minimum(from_monday % 7, 4)
 
     def day_of(self, ticks: IntArray) -> IntArray:
         return ticks // 5 * 7 + ticks % 5 - _EPOCH_WEEKDAY
@@ -103,7 +105,7 @@ class MonthScale(DayScale):
     unit = "month"
 
     def tick_of(self, days: IntArray) -> IntArray:
-        return days.view("M8[D]").astype("M8[M]").view(np.int64)
+        return days.view(_DAY).astype(_MONTH).view(np.int64)
 
 
 @dataclass(frozen=True)
@@ -115,6 +117,8 @@ class Months(MonthScale):
     def day_of(self, ticks: IntArray) -> IntArray:
         if self.day == 1:
             return _first_days(ticks)
+        if self.day == LAST_DAY:
+            return _first_days(ticks + 1) - 1
         return np.minimum(_first_days(ticks) + self.day, _first_days(ticks + 1)) - 1
 
 
@@ -189,7 +193,7 @@ def name_and_period(unit: str, number: float) -> tuple[str, int]:
 
 
 def _first_days(months: IntArray) -> IntArray:
-    return months.view("M8[M]").astype("M8[D]").view(np.int64)
+    return months.view(_MONTH).astype(_DAY).view(np.int64)
 
 
 def _tabulated(function: Callable[[IntArray], IntArray], numbers: IntArray) -> IntArray:

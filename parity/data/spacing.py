@@ -8,11 +8,10 @@ from parity.arrays import BoolArray, IntArray, concatenated_ranges, offsets_of
 from parity.data.axis import Axis
 from parity.data.calendars import Calendars
 from parity.data.limits import MAX_ROWS, within_limit
-from parity.data.scales import LAST_DAY, MonthScale, Months, Scale, candidate_scales
+from parity.data.scales import LAST_DAY, SHORTEST_MONTH, Months, MonthScale, Scale, candidate_scales
 
 _UNFIT = np.iinfo(np.int64).max  # the labels do not lie on the scale
 IRREGULAR = _UNFIT - 1  # they do, but at no steady step
-_SHORTEST_MONTH = 21  # days between two labels of a monthly series, holidays allowed for
 # With fewer steps than this at the shortest spacing, that spacing is a stray date, not a calendar.
 _LEAST_SHARE_OF_STEPS = 0.1
 
@@ -50,7 +49,7 @@ def _may_start(scale: Scale, axis: Axis, first: IntArray, second: IntArray) -> B
     """A look at two labels a series, which spares most scales a pass over all of them."""
     if not isinstance(scale, MonthScale):
         return np.ones(len(first), dtype=bool)
-    possible = second - first >= _SHORTEST_MONTH * axis.per_day
+    possible = second - first >= SHORTEST_MONTH * axis.per_day
     if scale in (Months(1), Months(LAST_DAY)):  # a lone date is a month only at its start or end
         possible |= first == second
     if possible.any():

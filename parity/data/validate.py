@@ -1,5 +1,6 @@
 """The one place where a user's data becomes a Panel."""
 
+import math
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -50,7 +51,7 @@ def as_panel(
         rows, columns = _from_table(frame, xreg, id, time, value)
     else:
         rows, columns = _from_sequence(y, xreg, id, time, value)
-    if np.isnan(rows.values[0]) and np.isnan(rows.values).all():
+    if math.isnan(rows.values[0]) and np.isnan(rows.values).all():
         name = f'"{rows.ids[0]}"' if len(rows.ids) == 1 else "the data"
         raise InputError(f"Every value of {name} is missing. Give at least one observation.")
     calendars = evident_calendar(rows.labels) if len(rows.ids) == 1 else None

@@ -195,6 +195,7 @@ def test_demo_replays_without_r(parity, monkeypatch):
     np.testing.assert_allclose(outcome.table["RMSE"][:2], [0.7941786, 0.8469242], atol=1e-7)
     assert "recorded answers" in outcome.err
     assert "parity r install" in outcome.err
+    assert "stale" not in outcome.err
     assert Path("a/b/audit.xlsx").is_file()
 
 
