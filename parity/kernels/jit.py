@@ -7,11 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching
+from numba.core import caching, codegen, compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -32,13 +33,45 @@ def kernel(function: Function) -> Function:
 
 def step(function: Function) -> Function:
     """Compile a function that only kernels call. It is cached as a part of them."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return _internal(function)
 
 
 def inlined(function: Function) -> Function:
     """A small `step` that is always merged into its caller, so that loops around it vectorise."""
-    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
+    return _internal(function, forceinline=True)
+
+
+def _internal(function: Function, **options: bool) -> Function:
+    options |= {**_OPTIONS, "no_cpython_wrapper": True}
+    compiled = numba.njit(pipeline_class=_StepCompiler, **options)(function)
+    if not numba.config.DISABLE_JIT:
+        # numba would compile another copy for each constant that is passed.
+        template = compiled.get_call_template
+        compiled.get_call_template = lambda kinds, named: template(
+            tuple(map(numba.types.unliteral, kinds)), named
+        )
     return cast(Function, compiled)
+
+
+class _LinkedOnly(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """A step's code, which is optimised and assembled only as a part of a kernel.
+
+    numba would do both again at each level of calls, which more than doubles the compile time.
+    """
+
+    codegen = SimpleNamespace(set_env=lambda *_: None)  # there is no machine code to hand one to
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _StepCompiler(compiler.Compiler):  # type: ignore[misc]
+    def __init__(self, *arguments: object) -> None:
+        super().__init__(*arguments)
+        self.state.library = _LinkedOnly(self.state.targetctx.codegen(), "step")
 
 
 @cache
