@@ -8,7 +8,7 @@ import numpy as np
 
 from parity.arrays import FloatArray
 from parity.kernels.jit import kernel, step
-from parity.kernels.loess import Smoother, local_fit, smooth
+from parity.kernels.loess import Smoother, smooth, workspace
 
 
 @kernel
@@ -29,23 +29,23 @@ def refine(
     for_trend = Smoother(settings[3], settings[4], settings[5])
     for_low_pass = Smoother(settings[6], settings[7], settings[8])
     count = len(y)
-    rest, scratch = np.empty(count), np.empty(count)
+    rest = np.empty(count)
 
     for t in range(count):
         rest[t] = y[t] - trend[t]
-    cycles = _smooth_each_season(rest, robustness, period, for_seasons, scratch)
+    cycles = _smooth_each_season(rest, robustness, period, for_seasons)
 
     averaged = cycles
     for length in (period, period, 3):
         averaged = _moving_average(averaged, length)
     for t in range(count):
         rest[t] = 1.0  # the low-pass filter weighs all points alike
-    smooth(averaged, rest, for_low_pass, seasonal, scratch)
+    smooth(averaged, rest, for_low_pass, seasonal, workspace(for_low_pass, count))
 
     for t in range(count):
         seasonal[t] = cycles[period + t] - seasonal[t]
         rest[t] = y[t] - seasonal[t]
-    smooth(rest, robustness, for_trend, trend, scratch)
+    smooth(rest, robustness, for_trend, trend, workspace(for_trend, count))
 
 
 @step
@@ -54,26 +54,20 @@ def _smooth_each_season(
     robustness: FloatArray,
     period: int,
     smoother: Smoother,
-    scratch: FloatArray,
 ) -> FloatArray:
     """Smooth all Januaries, all Februaries and so on, and extend each by a cycle at both ends."""
     cycles = np.empty(len(detrended) + 2 * period)
     most = len(detrended) // period + 1
-    all_values, weights, curve = np.empty(most), np.empty(most), np.empty(most)
+    values, weights, curve = np.empty(most), np.empty(most), np.empty(most + 2)
+    work = workspace(smoother, most)
     for season in range(period):
         count = (len(detrended) - 1 - season) // period + 1
-        values = all_values[:count]
         for i in range(count):
             values[i] = detrended[season + i * period]
             weights[i] = robustness[season + i * period]
-        smooth(values, weights, smoother, curve, scratch)
-        for i in range(count):
-            cycles[season + (i + 1) * period] = curve[i]
-        for at in range(-1, count + 1, count + 1):
-            first = max(0, at - smoother.window)
-            nearest = curve[max(0, at - 1)]
-            fit = local_fit(values, weights, smoother, at, first, nearest, scratch)
-            cycles[season + (at + 1) * period] = fit
+        smooth(values[:count], weights, smoother, curve[: count + 2], work)
+        for i in range(count + 2):
+            cycles[season + i * period] = curve[i]
     return cycles
 
 

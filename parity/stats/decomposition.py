@@ -171,7 +171,8 @@ def _mstl_settings(
 
 def loess_trend(x: FloatArray) -> FloatArray:
     """The trend of a series with no season: local lines, each through a quarter of the data."""
-    return loess(x, np.ones(len(x)), *_smoother(max(len(x) // 4, SHORTEST_TREND), 1, None))
+    window, degree, jump = _smoother(max(len(x) // 4, SHORTEST_TREND), 1, None)
+    return loess(x, np.ones(len(x)), (window, degree, jump))
 
 
 def strength(component: FloatArray, remainder: FloatArray) -> float:

@@ -69,6 +69,20 @@ def test_robust_stl_on_each_short_length(count):
     assert_allclose(ours, in_r("stl", x, 2, s_window=7, robust=True), rtol=0, atol=1e-12)
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_stl_with_any_settings(seed):
+    random = np.random.default_rng(seed)
+    period = int(random.integers(2, 8))
+    x = random.standard_t(2, 2 * period + random.integers(1, 50))
+    options = {"robust": bool(seed % 2)}
+    for part in "stl":
+        options[f"{part}_window"] = int(random.integers(2, 30))
+        options[f"{part}_degree"] = int(random.integers(2))
+        options[f"{part}_jump"] = int(random.choice([1, 2, 3, 7, 99]))
+    ours = pt.stl(x, period=period, **options).to_numpy().T.ravel()
+    assert_allclose(ours, in_r("stl", x, period, **options), rtol=0, atol=1e-11)
+
+
 def test_box_cox_to_the_last_bit(series):
     x, period = series
     for values in (x, with_gaps(x), x - np.median(x)):
