@@ -1,6 +1,6 @@
 """The stages that belong to a model: the chosen model, its parameters and its forecasts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,8 +8,8 @@ import numpy as np
 
 from parity.arrays import FloatArray
 from parity.check.findings import DIFFERENT, NOT_CHECKED, Finding
-from parity.check.reference import Reference
-from parity.check.results import CHOSEN_MODEL, FORECASTS, PARAMETERS, Case, Results
+from parity.check.reference import NO_ANSWER, Reference
+from parity.check.results import CHOSEN_MODEL, FORECASTS, PARAMETERS, STAGES, Case, Results
 from parity.check.tolerances import EVERY_BIT
 
 MODEL_STAGES = (CHOSEN_MODEL, PARAMETERS, FORECASTS)
@@ -18,6 +18,12 @@ NUDGES = 4
 
 def not_checked(stages: Sequence[str], reason: object, model: str = "") -> list[Finding]:
     return [Finding(stage, NOT_CHECKED, stage, model, note=str(reason)) for stage in stages]
+
+
+def later_than(reached: Sequence[Finding], findings: Iterable[Finding]) -> list[Finding]:
+    """Those `findings` whose stage comes after every stage that was reached."""
+    last = max((STAGES.index(each.stage) for each in reached), default=-1)
+    return [each for each in findings if STAGES.index(each.stage) > last]
 
 
 def why_unprovable(tolerance: float, reference: Reference) -> str | None:
@@ -45,8 +51,12 @@ def with_r_spread(
     """Beside each difference, R's worst gap from itself among the nudged runs of `rerun`."""
     if all(each.verdict != DIFFERENT for each in findings):
         return findings
+    try:
+        runs = rerun()
+    except NO_ANSWER:  # a replay may lack the nudged runs, and the difference stands without them
+        return findings
     spreads: dict[str, float] = {}
-    for run in rerun():
+    for run in runs:
         for each in case.judge(run, theirs):
             spreads[each.quantity] = max(each.gap, spreads.get(each.quantity, 0.0))
     return [

@@ -12,7 +12,14 @@ from parity.arrays import FloatArray, IntArray
 from parity.check import cuts
 from parity.check.findings import Finding, pooled_by_quantity
 from parity.check.hashes import backtest_hash, data_hash
-from parity.check.models import MODEL_STAGES, not_checked, nudged, why_unprovable, with_r_spread
+from parity.check.models import (
+    MODEL_STAGES,
+    later_than,
+    not_checked,
+    nudged,
+    why_unprovable,
+    with_r_spread,
+)
 from parity.check.reference import NO_ANSWER, Reference, level_for_r, model_for_r, series_for_r
 from parity.check.report import Report
 from parity.check.results import DATA, FAILED, METRICS, STAGES, WINDOWS, Case, FitResult, Results
@@ -47,8 +54,7 @@ class BacktestCheck:
             findings += self._judge_models(theirs)
             findings += scores.findings(self._r_forecasts(theirs), self._tolerances)
         except NO_ANSWER as error:
-            reached = {each.stage for each in findings}
-            findings += [each for each in self._nothing(error) if each.stage not in reached]
+            findings += later_than(findings, self._nothing(error))
         findings.sort(key=lambda each: STAGES.index(each.stage))
         about = self.reference.about() | {"data_hash": data_hash(backtest.panel)}
         about["backtest_hash"] = backtest_hash(backtest)

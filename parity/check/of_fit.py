@@ -12,7 +12,14 @@ from parity.arrays import FloatArray, IntArray
 from parity.check.cuts import judge_data
 from parity.check.findings import Finding
 from parity.check.hashes import data_hash
-from parity.check.models import MODEL_STAGES, not_checked, nudged, why_unprovable, with_r_spread
+from parity.check.models import (
+    MODEL_STAGES,
+    later_than,
+    not_checked,
+    nudged,
+    why_unprovable,
+    with_r_spread,
+)
 from parity.check.reference import (
     NO_ANSWER,
     Reference,
@@ -61,6 +68,7 @@ class FitCheck:
     def __post_init__(self) -> None:
         self.name = type(self.fit.model).__name__
         self.notes: list[str] = []
+        self.scores: dict[str, dict[str, float]] = {}
         self.out_of_scope: list[str] = []
         known = self.fit.panel.xreg
         if known is not None and self.xreg is None:
@@ -86,14 +94,14 @@ class FitCheck:
             findings += self.judge(theirs) if theirs else []
             findings += self._metrics(theirs)
         except NO_ANSWER as error:
-            reached = {each.stage for each in findings}
-            findings += [each for each in self._nothing(error, in_r) if each.stage not in reached]
+            findings += later_than(findings, self._nothing(error, in_r))
         return Report(
             f"Check against R. {fit.method} {self._provenance} {panel.name(0)}.",
             findings,
             out_of_scope=self.out_of_scope,
             notes=[*self.notes, *self.reference.notes()],
             about=self.reference.about() | {"data_hash": data_hash(panel)},
+            scores=self.scores,
         )
 
     @cached_property
@@ -154,7 +162,7 @@ class FitCheck:
 
     def _metrics(self, theirs: Results | None) -> list[Finding]:
         """R scores Python's fitted values. A replay may only have R's scores of its own."""
-        fitted = np.asarray(self.fit.fitted, dtype=np.float64)
+        fitted: FloatArray = np.asarray(self.fit.fitted, dtype=np.float64)
         if theirs is None and np.isnan(fitted).all():
             advice = f"{self.name} has no fitted values to score. Check a backtest of it instead."
             return not_checked([METRICS], advice, self.name)
@@ -171,6 +179,9 @@ class FitCheck:
             groups, tolerance = self._score(own), max(self.case.tolerance, CLOSED_FORM)
         self.out_of_scope += unsettled_note(self.name, groups)
         ours = [self.fit.accuracy().to_dict()]
+        self.scores[self.name] = {
+            name: float(groups[0]["scores"][name]) for name in [*ours[0], "n"]
+        }
         return judge_scores(self.name, ours, groups, tolerance, [self.case.size], [""])
 
     def _score(self, fitted: FloatArray) -> Any:

@@ -34,7 +34,7 @@ class Report:
     """A verdict for each quantity, in the order of the stages. It is true only if it is `ok`.
 
     `sides` names the left and the right. `about` holds versions, the platform and hashes. After a
-    check of a whole backtest, `scores` has R's value of each score by model.
+    check of a fit or a whole backtest, `scores` has R's value of each score by model.
     """
 
     title: str

@@ -20,9 +20,11 @@ each_option = pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_a_fit(family, options, y):
     report = pt.check_r(family(**options).fit(y), h=14)
     report.assert_ok()
+    assert report.scores[family.__name__]["n"] > 0
     assert {"sigma", "residuals", "intervals", "MASE"} <= set(report.table["quantity"])
 
 
+@pytest.mark.filterwarnings("ignore:SeasonalNaive failed")
 @each_option
 @pytest.mark.parametrize("split", [{"refit": False}, {"refit": 3, "gap": 2, "window": 26}], ids=str)
 def test_frozen_parameters(options, split):

@@ -138,6 +138,7 @@ def test_a_fit_that_r_lacks():
     report.assert_ok()
     assert set(report.table["stage"]) == {"data", "metrics"}
     assert "only its metrics" in str(report)
+    assert pt.check_r(pt.Function(lambda y, h: [0] * h).fit(Y)).verdict == "not checked"
 
 
 def test_the_report_names_what_ran_and_has_rs_scores():

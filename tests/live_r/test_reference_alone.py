@@ -44,7 +44,7 @@ def backtest():
 
 def table(done):
     assert done.returncode == 0, done.stderr
-    return pd.read_csv(io.StringIO(done.stdout), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(done.stdout))
 
 
 def test_forecasts(rscript, backtest):
