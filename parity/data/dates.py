@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from parity.arrays import BoolArray, FloatArray, IntArray
 from parity.data.axis import Labels, axis_of, counts_of
+from parity.data.scales import LAST_DAY
 from parity.data.spacing import find_spacing
 from parity.errors import InputError
 
@@ -66,6 +67,7 @@ _FORMS = [
 ]
 DATE_PATTERN = re.sub(r"P<\w+>", ":", "|".join(pattern for _, pattern in _FORMS))
 _MICROSECONDS = {"hour": 3_600_000_000, "minute": 60_000_000, "second": 1_000_000}
+YEARS = (1500, 2200)  # whole numbers in this range may be years
 _MANY_DATES = 10_000
 _LAST_SHORT_YEAR = 49  # a series that ends in '49 ends in 2049, and one that ends in '50 in 1950
 
@@ -99,6 +101,8 @@ def parse_dates(texts: Any, place: Place, dayfirst: bool | None = None) -> Label
         raise InputError(f"{quote(fields.matched.argmin())}, which is not a date. Correct it.")
     if "left" in fields.parts and dayfirst is None:
         dayfirst = _day_comes_first(fields, quote)
+        _require_year_last(fields, quote)
+    _require_no_days_as_years(fields, quote)
     moments, real = _moments(fields, bool(dayfirst))
     if not real.all():
         raise InputError(f"{quote(real.argmin())}, but there is no such date. Correct it.")
@@ -192,6 +196,29 @@ def _day_comes_first(fields: _Fields, quote: Place) -> bool:
         f"{calendar.month_name[first]} {second}. Say which with dayfirst=True (--dayfirst) or "
         "dayfirst=False (--monthfirst) when the file is read, or write it as year-month-day."
     )
+
+
+def _require_year_last(fields: _Fields, quote: Place) -> None:
+    """20-01-13 is refused where it would also make a steady calendar as 13 January 2020."""
+    left, year = fields.parts["left"], fields.parts["year"]
+    if len(year) > 1 and (left >= 0).all() and (year < 100).all():
+        moments, real = _moments(
+            fields._replace(parts=fields.parts | {"year": left, "left": year}), True
+        )
+        if real.all() and _is_steady(moments):
+            raise InputError(
+                f"{quote(0)}, which is ambiguous: the year may come first or last. If last, pass "
+                "dayfirst=True (--dayfirst) or False (--monthfirst). If first, give it four digits."
+            )
+
+
+def _require_no_days_as_years(fields: _Fields, quote: Place) -> None:
+    if fields.frequencies == {"M"} and len(fields.matched) > 1:
+        years, months = fields.parts["year"], fields.get("name")
+        if years.max() <= LAST_DAY and (months == months[0]).all():
+            raise InputError(
+                f"{quote(0)}, which may be a day or a year. Give the year four digits."
+            )
 
 
 def _is_steady(moments: IntArray) -> bool:

@@ -65,4 +65,6 @@ def _read(scale: Scale, axis: Axis, counts: IntArray) -> _Reading:
     holds = scale.holds(axis, counts, ticks, counts[:1].repeat(len(counts)))
     strides = np.where(holds[1:] & holds[:-1], np.diff(ticks), 0)
     sizes, frequency = np.unique(strides[strides > 0], return_counts=True)
-    return _Reading(scale, ticks, strides, int(sizes[frequency.argmax()]) if len(sizes) else 1)
+    common = sizes[2 * frequency >= frequency.max(initial=0)]
+    # Where gaps are many, the shortest of the common strides is the calendar's own.
+    return _Reading(scale, ticks, strides, int(common[0]) if len(common) else 1)

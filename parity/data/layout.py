@@ -1,7 +1,7 @@
 """Which columns of a table hold the series' names, the dates and the values."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,7 @@ TIME_NAMES = (
     *("ds", "date", "datetime", "timestamp", "observationdate", "time", "period", "timeperiod"),
     *("yearmonth", "month", "quarter", "week", "day", "year", "datum", "t", "index"),
 )
+_NOT_SERIES = ("id", "year", "quarter", "month", "week", "day")
 
 
 class Layout(NamedTuple):
@@ -108,23 +109,36 @@ def find_layout(
     if time is None and (len(free) > 1 or value is not None):
         _require_no_text(frame, free)
     numeric = [column for column, dtype in free.items() if dtype.kind in "fiu"]
-    if value is None:
-        value = named_column(free, ["y"] if id is None else ["y", "value"])
+    may_be_wide = id is None and time is not None and not set_aside
     if value is not None:
-        wide = id is None and bool(numeric) and not set_aside and plain(value) != "y"
-        return Layout(id, time, [value], wide)
-    wide = len(numeric) > 1 and id is None and time is not None and not set_aside
-    if wide or len(numeric) == 1 or len(free) == 1:
-        if numeric and (others := [name for name in free if free[name].kind not in "fiu"]):
-            message = f"Left out {listed(others)}: not numbers. Reading {listed(numeric)}."
-            warnings.warn(message, ParityWarning, stacklevel=2)
-        return Layout(id, time, numeric or list(free), wide)
+        return Layout(id, time, [value], may_be_wide and bool(numeric) and plain(value) != "y")
+    if (value := named_column(free, ["y"] if id is None else ["y", "value"])) is not None:
+        if may_be_wide and plain(time) != "ds":
+            _warn_of_others([value], numeric)
+        return Layout(id, time, [value], wide=False)
+    values = [column for column in numeric if plain(column) not in _NOT_SERIES] or numeric
+    if len(values) == 1 or (values and may_be_wide):
+        _warn_of_others(values, free)
+        return Layout(id, time, values, wide=len(values) > 1)
+    if len(free) == 1:
+        return Layout(id, time, list(free), wide=False)  # reading it will say what is wrong
     found = f"{listed(numeric)} all hold" if numeric else "no column holds"
     raise InputError(
         f"Cannot tell which column to forecast: {found} numbers. The columns are "
         f"{listed(frame.columns)}. Call them unique_id, ds and y, or name them with id=, time= "
         "and value= (--id, --time, --value)."
     )
+
+
+def _warn_of_others(values: list[Any], columns: Iterable[Any]) -> None:
+    read = set(values)
+    if others := [column for column in columns if column not in read]:
+        warnings.warn(
+            f"Left out {listed(others)}, and read {listed(values)}. To choose another column, "
+            "pass value= (--value).",
+            ParityWarning,
+            stacklevel=2,
+        )
 
 
 def _time_column(free: dict[Any, Any], leave_one: bool) -> Any:
@@ -153,22 +167,21 @@ def _id_column(frame: pd.DataFrame, free: dict[Any, Any], time: Any) -> Any:
     named = named_column(free, ID_NAMES)
     if named is not None and (plain(named) != "id" or not frame[named].is_unique):
         return named
-    texts = [column for column, dtype in free.items() if dtype.kind in "OU"]
     if time is None:
         return None
-    texts = [column for column in texts if not np.any(frame[column].isna())]
-    if not texts:
-        return None
+    texts = [name for name, dtype in free.items() if dtype.kind in "OU" and not frame[name].hasnans]
     if frame[time].is_unique:
-        return _only_blocks(frame, texts)
+        _require_no_runs(frame, texts)
+        return None
     keys = [column for column in texts if not frame.duplicated([column, time]).any()]
     if len(keys) > 1:
         raise InputError(f"{listed(keys)} could each name the series. Choose one with id= (--id).")
+    # Where one series has a date twice, no column is a key, and that date is what to report.
     varied = [column for column in texts if frame[column].nunique() > 1]
     return (keys or (varied if len(varied) == 1 else [None]))[0]
 
 
-def _only_blocks(frame: pd.DataFrame, texts: list[Any]) -> None:
+def _require_no_runs(frame: pd.DataFrame, texts: list[Any]) -> None:
     """Refuse text that cuts dates that never repeat into runs: one series, or several in turn?"""
     for column in texts:
         codes, names = pd.factorize(frame[column])

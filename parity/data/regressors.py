@@ -151,11 +151,16 @@ def coming_regressors(xreg: Any, wanted: Rows, names: list[str]) -> FloatArray:
     return values
 
 
-def runs_alongside(xreg: Any, y: pd.DataFrame, layout: Layout) -> bool:
-    """Whether `xreg` was cut from the same rows as `y`, with no dates of its own."""
-    if isinstance(xreg, pd.DataFrame) and layout.time in xreg.columns:
-        return False
-    return isinstance(xreg, pd.Series | pd.DataFrame) and xreg.index.equals(y.index)
+def rows_alongside(xreg: Any, y: pd.DataFrame, layout: Layout) -> Any:
+    """The rows of an `xreg` that was cut from the same table as `y`, in its order; or None."""
+    if not isinstance(xreg, pd.Series | pd.DataFrame) or layout.wide:
+        return None
+    if layout.time in (*getattr(xreg, "columns", ()), *xreg.index.names) and layout.time in y:
+        return None
+    if xreg.index.equals(y.index):
+        return xreg
+    shared = xreg.index.is_unique and xreg.index.dtype.kind == y.index.dtype.kind == "i"
+    return xreg.loc[y.index] if shared and y.index.isin(xreg.index).all() else None
 
 
 def _unnamed(names: Any) -> bool:

@@ -118,11 +118,10 @@ def _from_table(
         rows.labels = rows.labels.rename(None)
     if xreg is None:
         return rows, (None, ())
-    # Columns of y, and a frame that shares its index, already have a row for each of its rows.
-    alongside = bool(names) or (not layout.wide and regressors.runs_alongside(xreg, given, layout))
-    return rows, regressors.past_regressors(
-        frame[names] if names else xreg, rows, not alongside, layout.id
-    )
+    alongside = frame[names] if names else regressors.rows_alongside(xreg, given, layout)
+    if alongside is not None:
+        return rows, regressors.past_regressors(alongside, rows, labelled=False, id=None)
+    return rows, regressors.past_regressors(xreg, rows, labelled=True, id=layout.id)
 
 
 def _on_calendars(rows: Rows, columns: _Regressors, gaps: str) -> Panel:

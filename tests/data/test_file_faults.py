@@ -86,6 +86,19 @@ def months(*cells, header="date,v"):
         (months(1, 2, 3).replace("2020-03", "2020-02"), "2020-02 occurs twice"),
         (months("1,2", "3,4", header="date,v,v"), 'Two columns are called "v"'),
         (months(1, '"2', 3, 4), "Line 3"),
+        ("value\nabc\n5\n6\n7\n", 'Line 2 .*"abc"'),
+        ("sales\n5x\n5\n6\n7\n", 'Line 2 .*"5x"'),
+        ("v\n5\n6\n7\nnot known\n", 'Line 5 .*"not known"'),
+        ("2001,abc\n2002,5\n2003,6\n2004,1\n", 'Line 1 .*"abc"'),
+        (months("x", 2, 3, 4).replace("2020-01", "soon"), "Line 2 "),
+        (months("", 2, 3, 4).replace("2020-01", "2020-0x"), 'Line 2 .*"2020-0x"'),
+        ("date,v\n20-01-13,1\n20-01-14,2\n20-01-15,2\n", "year may come first or last"),
+        ("date,v\nJan 13,1\nJan 14,2\n", "a day or a year"),
+        ("id,when,y\na,spring,1\na,autumn,2\n", "No column holds dates"),
+        (
+            "date,v\n2020-01,1\n2020-02,1\n2020-03,1\n2020-05,1\n2020-07,1\n2020-09,1",
+            "gap: 2020-04",
+        ),
         ("v\n1\n2\nthree\n", 'Line 4 .*"three"'),
         ("v\n1\n\n3\n4\n", "Line 3 is empty.*--gaps"),
         ("a,b\n1.5,2\n2.5,3\n", "--value"),
@@ -121,6 +134,23 @@ def test_the_options_that_messages_name():
     assert read(months("1,2", "3,x", "5,6", header="date,a,b"), value="a").tolist() == [1, 3, 5]
 
 
+@pytest.mark.parametrize(
+    ("header", "other"),
+    [("date,v,note", ""), ("date,v,note", "x"), ("date,v,year", 2020), ("date,y,price", 5)],
+)
+def test_a_column_that_is_no_series_is_left_out_with_a_warning(header, other):
+    with pytest.warns(pt.ParityWarning, match=f'Left out "{header.split(",")[-1]}"'):
+        assert read(months(f"1,{other}", f"2,{other}", header=header)).tolist() == [1, 2]
+
+
+def test_a_very_wide_table():
+    table = pd.DataFrame(1.5, pd.period_range("2020-01", periods=3, freq="M"), range(100, 180))
+    content = table.add_prefix("s").to_csv(sep=";", decimal=",")
+    assert read(content)["y"].tolist() == [1.5] * 240
+    with pytest.raises(pt.InputError, match='Line 4 of column "s179" holds "1,5x"'):
+        read(content.strip() + "x")
+
+
 def test_a_total_is_left_out_with_a_warning():
     with pytest.warns(pt.ParityWarning, match='line 5, "Total"'):
         assert read(months(1, 2, 3) + "\nTotal,6").tolist() == [1, 2, 3]
@@ -135,7 +165,11 @@ def test_an_xlsx_that_unpacks_too_large(monkeypatch):
 
 
 def test_read_table_gives_typed_columns():
-    content = '"";model;origin;target;h;mean\n1;ets;2020-01;29.02.2020;1;1,5\n2;NA;2020-01;31.03.2020;2;NA\n'
+    content = (
+        '"";model;origin;target;h;mean\n'
+        "1;ets;2020-01;29.02.2020;1;1,5\n"
+        "2;NA;2020-01;31.03.2020;2;NA\n"
+    )
     expected = {
         "model": ["ets", "NA"],
         "origin": pd.PeriodIndex(["2020-01"] * 2, freq="M"),

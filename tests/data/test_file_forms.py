@@ -83,6 +83,9 @@ FORMS = {
     "year and month columns": text("{date},{month},{value}", "Year,Month,Sales", "%Y"),
     "year and month name": text(header="Year,Month,Sales", date="%Y,%B"),
     "dates across": f"store,{','.join(map(str, MONTHS))}\nnorth,{','.join(map(str, VALUES))}\n",
+    "german months": text(date="%b %Y").replace("Mar", "Mär").replace("Dec", "Dez"),
+    "fenced": f"```csv\n{text()}```\n",
+    "units in brackets": text(header="date,sales\n(month),(EUR)"),
     "month ends": text(date="%Y-%m-%d", day="end"),
     "31.01.2020": text("{date};{value}", "Datum;Wert", "%d.%m.%Y", german, "end"),
     "01/31/20": text(date="%m/%d/%y", day="end"),
@@ -91,7 +94,7 @@ FORMS = {
         date: text(date=date)
         for date in [
             *("%Y-%m-%d", "%Y/%m", "%b %Y", "%Y %b", "%B %Y", "%b-%y", "%YM%m", "%Ym%-m", "%Y%m"),
-            *("%Y.%m", "%m/%Y", "%Y%m%d", "%d-%b-%Y", "%d%b%Y", "%Y-%m-%d %H:%M:%S"),
+            *("%Y.%m", "%m.%Y", "%m/%Y", "%Y%m%d", "%d-%b-%Y", "%d%b%Y", "%Y-%m-%d %H:%M:%S"),
             *("%Y-%m-%dT%H:%M:%SZ", "%-m/%-d/%Y", "%d/%m/%Y"),
         ]
     },
@@ -220,7 +223,7 @@ CELLS = [[month.to_timestamp().to_pydatetime(), value] for month, value in CLEAN
         },
         {"a": [["date", "sales"], *([str(date)[:7], german(value)] for date, value in CELLS)]},
         {"a": [["date", "sales"], [CELLS[0][0], german(CELLS[0][1])], *CELLS[1:]]},
-        {"a": [["date", "v"], *([date.toordinal() - 693594, value] for date, value in CELLS)]},
+        {"a": [["month", "v"], *([date.toordinal() - 693594, value] for date, value in CELLS)]},
         {"Notes": [["From head office"], ["Year", 2024]], "Data": CELLS},
     ],
 )
@@ -273,6 +276,22 @@ def test_long_and_wide_agree():
 def test_ids_keep_their_meaning(names, ids):
     rows = "".join(f"{name},{t},1.5\n" for name in names for t in (1, 2))
     assert read("Unique ID,ds,y\n" + rows)["unique_id"].unique().tolist() == ids
+
+
+def test_a_ts_as_r_prints_it():
+    series = read("     Qtr1 Qtr2 Qtr3 Qtr4\n1949 1 2 3 4\n1950 5 6 7 8\n")
+    same(series, pd.Series(np.arange(1.0, 9), pd.period_range("1949Q1", periods=8, freq="Q")))
+
+
+def test_a_long_hourly_series():
+    hours = pd.date_range("2020", periods=12_000, freq="h", unit="us")
+    for form in (None, "%d.%m.%Y %H:%M"):
+        assert read(pd.Series(1.5, hours).to_csv(date_format=form)).index.equals(hours)
+
+
+def test_flags_serve_as_regressors():
+    frame = read("date,v,sale\n2020-01,5,TRUE\n2020-02,6,FALSE\n", xreg="sale")
+    assert frame["sale"].tolist() == [1, 0]
 
 
 def test_regressors_come_along():

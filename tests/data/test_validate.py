@@ -158,7 +158,7 @@ def test_regressors_without_labels_follow_the_rows():
 
 def test_regressors_of_many_series():
     frame = LONG.assign(x=10 * LONG["y"])
-    for xreg in ("x", ["x"], frame[["x"]], frame.drop(columns="y")[::-1]):
+    for xreg in ("x", ["x"], frame[["x"]], frame["x"][::-1], frame.drop(columns="y")[::-1]):
         assert as_panel(frame, xreg=xreg).xreg.ravel().tolist() == [30, 40, 50, 10, 20]
     assert as_panel(LONG, xreg=X["price"]).xreg.ravel().tolist() == [20, 30, 40, 10, 20]
 

@@ -20,6 +20,7 @@ from parity.data.layout import ID_NAMES, plain
 from parity.errors import InputError
 
 _ROW_NAMES = re.compile(r"|X|Unnamed: 0|\.\.\.1|rownames")  # as R and pandas head them
+_TRUE, _FALSE = ["TRUE", "True", "true"], ["FALSE", "False", "false"]
 _MANY_COLUMNS = 50
 _DOTTED_DATE = re.compile(r"\d\d?\.\d\d?\.\d\d")
 
@@ -51,7 +52,7 @@ def typed_table(body: Body, options: FileOptions, id: str | None) -> Table:
                 raise
             faults[own[0]] = fault
         if own not in numeric and columns[own[0]] is None:
-            columns[own[0]] = _names(part.columns[0])
+            columns[own[0]] = _text_or_flags(part.columns[0])
     decimal = options.decimal or decimal_mark(numeric.values())
     for own, column in numeric.items():
         columns.update(zip(own, values_of(column, decimal).reshape(len(own), -1), strict=True))
@@ -111,7 +112,9 @@ def _are_names(cells: Any) -> bool:
     return not pc.all(pc.match_substring_regex(distinct, r"^(0|-?[1-9]\d{0,14})$")).as_py()
 
 
-def _names(cells: Any) -> Any:
+def _text_or_flags(cells: Any) -> Any:
+    if pc.all(pc.is_in(cells, pa.array([*_TRUE, *_FALSE]))).as_py():
+        return np.asarray(pc.is_in(cells, pa.array(_TRUE)))
     return _without(cells, [""]).to_pandas()
 
 

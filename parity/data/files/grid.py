@@ -30,6 +30,9 @@ class Grid:
     def place(self, row: int) -> str:
         return f"{'row' if self.sep is None else 'line'} {self.lines[row]:,}"
 
+    def row(self, row: int) -> list[str]:
+        return [" ".join((column[row].as_py() or "").split()) for column in self.columns]
+
     def rows(self, rows: slice | IntArray) -> "Grid":
         stored = self.stored_numbers and [column[rows] for column in self.stored_numbers]
         if isinstance(rows, slice):

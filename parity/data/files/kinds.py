@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from parity.arrays import BoolArray
 from parity.data.dates import DATE_PATTERN, normalised
 from parity.data.files.grid import Grid
 from parity.data.files.numbers import NUMBER_PATTERN
@@ -38,3 +39,11 @@ def column_kinds(cells: NDArray[np.int8]) -> NDArray[np.int8]:
     kinds = np.array([Kind.NUMBER, Kind.DATE, Kind.TEXT], dtype=np.int8)
     commonest: NDArray[np.int8] = kinds[(cells == kinds[:, None, None]).sum(axis=1).argmax(axis=0)]
     return commonest
+
+
+def is_data(cells: NDArray[np.int8], kinds: NDArray[np.int8]) -> BoolArray:
+    """The rows with a date where dates belong or, in a table with no dates, with only numbers."""
+    dated, numeric = cells[:, kinds == Kind.DATE], cells[:, kinds == Kind.NUMBER]
+    if dated.size:
+        return np.asarray((dated == Kind.DATE).any(axis=1))
+    return np.asarray((numeric <= Kind.NUMBER).all(axis=1) & (numeric > Kind.EMPTY).any(axis=1))

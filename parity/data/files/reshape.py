@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from parity.data.axis import Labels
-from parity.data.dates import MONTH_NUMBERS, decimal_years, parse_dates
+from parity.data.axis import Labels, counts_of
+from parity.data.dates import MONTH_NUMBERS, YEARS, decimal_years, parse_dates
 from parity.data.files.options import FileOptions
 from parity.data.labels import is_dated
 from parity.data.layout import ID_NAMES, TIME_NAMES, dated_columns, named_column, plain
 from parity.errors import InputError
 
-_YEARS = (1500, 2200)  # whole numbers in this range are taken for years
 _EXCEL_DAYS = (10_000, 73_050)  # a date cell that lost its format, from 1927 to 2099
 _CALENDAR_DAYS = (7, 28, 29, 30, 31, 90, 91, 92, 365, 366)
 _SEASONS = {*MONTH_NUMBERS, *(f"{q}{n}" for q in ("q", "qtr") for n in range(1, 5))}
@@ -51,28 +50,32 @@ def _with_dates(frame: pd.DataFrame, column: Any, named: bool) -> tuple[pd.DataF
     codes, distinct = pd.factorize(frame[column], sort=True)
     labels = _dates_from_numbers(distinct.to_numpy(), plain(column))
     if not named:
-        strides = np.diff(distinct.to_numpy() if labels is None else labels.asi8)  # type: ignore[attr-defined]
+        strides = np.diff(distinct.to_numpy() if labels is None else np.sort(counts_of(labels)))
         steady = len(strides) > 1 and 2 * (strides == strides.min()).sum() > len(strides)
         if not steady or (labels is None and not (distinct[0] in (0, 1) and (strides == 1).all())):
             return frame, False
         if labels is None and len(distinct) < len(frame):
             return frame, False
-    return frame if labels is None else frame.assign(**{column: labels[codes]}), True
+    return frame if labels is None else frame.assign(**{str(column): labels[codes]}), True
 
 
 def _dates_from_numbers(numbers: Any, header: str) -> Labels | None:
     """Sorted numbers such as 2020, 2020.25, 2020.03, 202003 and 20200331."""
     low, high, whole = numbers[0], numbers[-1], not (numbers % 1).any()
     if not whole:
+        if high < 13:  # 3.2020, with the month first
+            if (np.round(numbers, 4) != numbers).any() or header not in TIME_NAMES:
+                return None
+            numbers = (np.rint(numbers % 1 * 10_000) * 100 + numbers // 1) / 100
         months = np.rint(numbers * 100)
         if (months / 100 != numbers).any() or not np.isin(months % 100, range(1, 13)).all():
             return decimal_years(numbers)
-        numbers, low, high = months, months[0], months[-1]
+        numbers, low, high = months, months.min(), months.max()
     calendar = header in TIME_NAMES and np.isin(np.diff(numbers), _CALENDAR_DAYS).all()
     if (header == "date" or calendar) and _EXCEL_DAYS[0] <= low and high <= _EXCEL_DAYS[1]:
         return pd.DatetimeIndex(pd.to_datetime(numbers, unit="D", origin="1899-12-30"))
     for size in (1, 100, 10_000):
-        if _YEARS[0] * size <= low and high < _YEARS[1] * size:
+        if YEARS[0] * size <= low and high < YEARS[1] * size:
             try:
                 return parse_dates([f"{number:.0f}" for number in numbers], str)
             except InputError:  # such as 202013, which may be a week

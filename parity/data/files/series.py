@@ -1,5 +1,7 @@
 """`read_series`: the series in a file, validated."""
 
+import re
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -14,11 +16,19 @@ from parity.data.files.options import FileOptions
 from parity.data.files.reshape import with_time_column
 from parity.data.files.source import Source
 from parity.data.files.table import load_table, naming
-from parity.data.layout import ID_NAMES, TIME_NAMES, dated_columns, find_column, named_column, plain
+from parity.data.layout import (
+    ID_NAMES,
+    TIME_NAMES,
+    dated_columns,
+    find_column,
+    listed,
+    named_column,
+    plain,
+)
 from parity.data.panel import Panel
 from parity.data.scales import COUNTS, Months, MonthScale
 from parity.data.validate import as_panel
-from parity.errors import InputError
+from parity.errors import InputError, ParityWarning
 
 
 def read_series(
@@ -73,9 +83,13 @@ def read_panel(
         table = load_table(source, options, id)
         _raise_faults_that_matter(table, value, [id, time, *regressors])
         frame = table.frame if table.frame.shape[1] > 1 else _lone_column(table, gaps)
+        if value is None and dated_columns(frame.dtypes):
+            frame = _without_empty_columns(frame, regressors)
         time = None if time is None else find_column(frame, time, "time")
         frame, time = with_time_column(frame, time, options)
         panel = as_panel(frame, id=id, time=time, value=value, xreg=regressors or None, gaps=gaps)
+    if len(panel) == 1 and re.fullmatch(r"column \d+", str(panel.ids[0])):  # it had no header
+        panel = replace(panel, ids=pd.Index(["y"]))
     return _in_periods(replace(panel, labels=panel.labels.rename(None)))
 
 
@@ -90,6 +104,17 @@ def _raise_faults_that_matter(table: Table, value: str | None, named: list[str |
     if len(dated) == 1 and table.lines is not None and frame[dated[0]].hasnans:
         line = table.lines[frame[dated[0]].isna().to_numpy().argmax()]
         raise InputError(f'Line {line:,} of column "{dated[0]}" has no date. Fill it in.')
+
+
+def _without_empty_columns(frame: pd.DataFrame, regressors: list[str]) -> pd.DataFrame:
+    """Without the columns that have a header and no value, if another has values."""
+    numbers = frame.select_dtypes("number")
+    kept = {*ID_NAMES, *map(plain, regressors)}
+    empty = [name for name in numbers.columns[numbers.isna().all()] if plain(name) not in kept]
+    if not 0 < len(empty) < numbers.shape[1] or named_column(frame.columns, ["y"]) is not None:
+        return frame
+    warnings.warn(f"Left out {listed(empty)}: no values.", ParityWarning, stacklevel=2)
+    return frame.drop(columns=empty)
 
 
 def _lone_column(table: Table, gaps: str) -> pd.DataFrame:
