@@ -79,7 +79,8 @@ def _draw_history(ax: Axes, y: "pd.Series[float]", include: int | None, steps: i
     if include is None:
         include = max(LEAST_HISTORY, HORIZONS_OF_HISTORY * steps)
     history = y.iloc[-whole_number("include", include) :]
-    canvas.draw_line(ax, canvas.time_axis(ax, history.index), history.to_numpy(), label="observed")
+    values = np.asarray(history, dtype=np.float64)
+    canvas.draw_line(ax, canvas.time_axis(ax, history.index), values, label="observed")
 
 
 def _draw_mean(ax: Axes, forecasts: pd.DataFrame, label: str, position: int) -> None:

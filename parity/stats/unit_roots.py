@@ -96,6 +96,8 @@ def _baseline(count: int, trend: bool) -> FloatArray:
 
 def ocsb_finds_root(x: FloatArray, period: int) -> bool:
     """Whether a seasonal unit root survives the test at 5%. False where it cannot be run."""
+    if len(x) < period + OCSB_MOST_LAGS + 3:  # a regression on one row, which R cannot set up
+        return False
     fits = [_ocsb_fit(x, period, lags, OCSB_MOST_LAGS) for lags in range(1, OCSB_MOST_LAGS + 1)]
     criteria = [fit.aic() for fit in fits if fit is not None]
     if len(criteria) < len(fits):

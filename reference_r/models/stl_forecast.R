@@ -9,8 +9,9 @@ stlf_frozen_forecaster <- function(model, fold) {
     if (is.ets(model)) {
       forecast(ets(na.interp(x), model = model, use.initial.values = TRUE), h = h, level = level)
     } else if (is.Arima(model)) {
-      refit <- Arima(x, model = model, xreg = fold$known_xreg)
-      forecast(refit, h = h, level = level, xreg = fold$future_xreg)
+      fold$known <- x
+      if (is.null(model$constant)) model <- load_family("arima")$apply(model, fold)
+      forecast(model, h = h, level = level, xreg = fold$future_xreg)
     } else {
       latest <- rwf(x, h = 1, drift = model$par$includedrift)
       model$future <- latest$model$future
@@ -28,10 +29,10 @@ stlf_decomposition <- function(fold, lambda) {
   do.call(mstl, c(list(quote(y)), r_names(settings)))
 }
 
-stlf_rerun <- function(model, lambda, fold) {
+stlf_rerun <- function(model, lambda, fold, forecaster = stlf_frozen_forecaster(model, fold)) {
   forecast(
     stlf_decomposition(fold, lambda),
-    forecastfunction = stlf_frozen_forecaster(model, fold), h = max(fold$steps),
+    forecastfunction = forecaster, h = max(fold$steps),
     level = stlf_level(fold), lambda = lambda, biasadj = isTRUE(fold$options$biasadj)
   )
 }
@@ -46,7 +47,8 @@ stlf_loaded_model <- function(fold, params, lambda) {
     own$model <- c(fold$options$etsmodel, "ZZN")[1]
   }
   fold[c("train", "known", "options")] <- list(adjusted, adjusted, own)
-  loaded <- load_family(c(ets = "ets", naive = "naive", rwdrift = "drift")[[method]])$load(fold, params)
+  family <- load_family(if (method == "rwdrift") "drift" else method)
+  loaded <- family$load(fold, params)
   if (is.ets(loaded)) loaded else loaded$model
 }
 
@@ -63,7 +65,8 @@ stlf_aside <- function(call) {
 families$stl_forecast <- list(
   fit = function(fold) {
     y <- fold$train
-    arguments <- c(list(quote(y), h = max(fold$steps), level = stlf_level(fold)), r_names(fold$options))
+    arguments <- c(list(quote(y), h = max(fold$steps)), r_names(fold$options))
+    arguments$level <- stlf_level(fold)
     arguments$xreg <- fold$train_xreg
     arguments$newxreg <- fold$future_xreg
     stlf_aside(do.call(forecast::stlf, arguments))
@@ -78,8 +81,8 @@ families$stl_forecast <- list(
   },
   describe = function(fit) {
     model <- fit$model
-    has_likelihood <- is.ets(model) || is.Arima(model)
-    params <- if (has_likelihood) coef(model) else if (model$par$includedrift) c(drift = model$par$drift)
+    is_walk <- !is.ets(model) && !is.Arima(model)
+    params <- if (!is_walk) coef(model) else if (model$par$includedrift) c(drift = model$par$drift)
     list(
       method = fit$method, params = c(params, lambda = as.numeric(fit$lambda)),
       fitted = fit$fitted, residuals = fit$residuals, sigma2 = model$sigma2,
@@ -90,6 +93,11 @@ families$stl_forecast <- list(
   load = function(fold, params) {
     lambda <- if ("lambda" %in% names(params)) params[["lambda"]]
     params <- params[names(params) != "lambda"]
-    stlf_aside(stlf_rerun(stlf_loaded_model(fold, params, lambda), lambda, fold))
+    model <- stlf_loaded_model(fold, params, lambda)
+    if (!is.ets(model)) return(stlf_aside(stlf_rerun(model, lambda, fold)))
+    # A loaded ETS model already lies on this data, and a rerun would change its variance.
+    model$method <- as.character(model)
+    as_loaded <- function(x, h, level) forecast(model, h = h, level = level)
+    stlf_aside(stlf_rerun(model, lambda, fold, as_loaded))
   }
 )

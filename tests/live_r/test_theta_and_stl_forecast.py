@@ -60,6 +60,11 @@ def test_awkward_series(model, name):
     pt.check_r(model.fit(*AWKWARD[name]), h=9).assert_ok()
 
 
+@pytest.mark.parametrize("period", [1, 4, 7, 12, 24, 52])
+def test_theta_on_huge_values(period):
+    pt.check_r(pt.Theta().fit(seasonal(period, 160) * 1e12, period), h=3).assert_ok()
+
+
 @pytest.mark.parametrize("method", ["ets", "arima", "naive", "rwdrift"])
 def test_stl_with_missing_values(method):
     y = PAYROLLS.mask(np.isin(np.arange(110), [17, 40, 41, 109]))
