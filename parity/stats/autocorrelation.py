@@ -33,7 +33,8 @@ def acf(x: FloatArray, lags: int) -> FloatArray:
 
 def pacf(x: FloatArray, lags: int) -> FloatArray:
     """The partial autocorrelations at lags 1 to `lags`."""
-    return partial_correlations(acf(x, lags))
+    # R centres twice, which shows in a series that is constant but for rounding.
+    return partial_correlations(acf(_centred(x), lags))
 
 
 def ccf(x: FloatArray, y: FloatArray, lags: int) -> FloatArray:
