@@ -182,7 +182,7 @@ class Table:
         self.sheet.compute(f"{letter}{self.first + index}", formula, self._styles[letter])
 
     def make_room(self, letter: str, contents: Sequence[Any]) -> None:
-        """Heighten the rows whose text will wrap. A spreadsheet does not, for a formula's result."""
+        """Heighten rows whose text will wrap, which a spreadsheet does not do for a result."""
         heights, width = self.sheet.heights, self.sheet.widths[letter]
         for row, text in zip(self.rows.tolist(), contents, strict=True):
             if isinstance(text, str) and len(text) > width - 2:

@@ -27,6 +27,7 @@ from parity.excel.template import Template
 MOST_LINES = 8
 _POINT = 12_700  # in the drawing's units
 _LABELS_ALONG = 8
+_FEW_POINTS = 24  # these get markers, or one between two gaps would not show
 
 
 class Line(NamedTuple):
@@ -52,9 +53,11 @@ def line_chart(
         series = _series(chart, labels, line.values)
         series.tx, series.smooth = SeriesLabel(StrRef(line.name)), False
         width = int(_POINT * (1.75 if line.model is None else 1.1))
-        stroke = LineProperties(solidFill=_colour(template, line.model), w=width)
+        colour = _colour(template, line.model)
+        stroke = LineProperties(solidFill=colour, w=width)
         series.graphicalProperties = GraphicalProperties(ln=stroke)
-        series.marker.symbol = "circle" if points == 1 else "none"
+        series.marker.symbol = "circle" if points <= _FEW_POINTS else "none"
+        series.marker.size, series.marker.spPr = 4, GraphicalProperties(solidFill=colour, ln=stroke)
     chart.legend.position, chart.legend.txPr = "b", _text(template)
     chart.x_axis.tickLblSkip = chart.x_axis.tickMarkSkip = max(1, points // _LABELS_ALONG)
     return _finished(chart, title, template)

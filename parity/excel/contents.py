@@ -58,7 +58,8 @@ class Contents:
         title, names = "Average error (MAE): shorter is better", summary.table.whole("A")
         charts = [bar_chart(title, names, summary.span("MAE"), len(subject.names), template)]
         charts += [errors_by_step(steps, template)] if steps else []
-        return self._finished(summary, filter(None, [steps, series]), workings, charts, test)
+        path = ChartData(subject, models, int(subject.rows.windows.series[folds[0]]), template)
+        return self._finished(summary, filter(None, [steps, series]), workings, path, charts, test)
 
     def of_fit(self, forecast: pd.DataFrame, regressors: FloatArray | None) -> list[Sheet]:
         subject, models = self._subject, self._models
@@ -68,7 +69,8 @@ class Contents:
         ahead = Forecast(subject, forecast, models.baselines, own, self._template)
         summary = Summary(subject, models, self._template)
         summary.add_fit()
-        return self._finished(summary, [ahead], workings, [ahead.chart], None)
+        path = ChartData(subject, models, 0, self._template)
+        return self._finished(summary, [ahead], workings, path, [ahead.chart], None)
 
     def _workings(self, cases: Iterable[Case]) -> Iterator[Workings]:
         captions = self._template.captions
@@ -91,6 +93,7 @@ class Contents:
         summary: Summary,
         results: Iterable[Table],
         workings: list[Workings],
+        path: ChartData,
         charts: list[Any],
         test: Test | None,
     ) -> list[Sheet]:
@@ -108,7 +111,6 @@ class Contents:
         summary.add_check("R check", outcome, in_r[0].prefix + "A4" if in_r else None)
         for each in workings:
             summary.add_check(each.sheet.name, each.status, each.status)
-        path = ChartData(subject, models, template)
         summary.add_charts(path.chart, charts[0])
         for chart in charts[1:]:
             summary.add_charts(chart, None)

@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
 from parity.arrays import BoolArray, IntArray
 from parity.excel.cells import Table, first_that_holds, if_numbers, literal
 from parity.metrics.catalogue import NOTHING_SCORED, catalogue, rows_scored
@@ -66,7 +64,7 @@ def holds(condition: Expression, leaf: Callable[[Expression], str]) -> str:
         return holds(condition > 0, leaf)
     left, right = condition.operands
     symbol = _COMPARISONS[condition.operator]
-    if not degree(left) and not degree(right):
+    if _is_whole(left) and _is_whole(right):
         return f"{printed(left, leaf, _SUM)}{symbol}{printed(right, leaf, _SUM)}"
     # Some engines call any two tiny amounts equal. The sign of their difference is exact.
     return f"SIGN({printed(left if right == Constant(0) else left - right, leaf)}){symbol}0"
@@ -88,6 +86,20 @@ def degree(expression: Expression) -> float:
         case Operation("sqrt", (square,)):
             return degree(square) / 2
     return max(map(degree, expression.children()), default=0)
+
+
+def _is_whole(expression: Expression) -> bool:
+    """Whether it is a count or a sign, and so never tiny."""
+    match expression:
+        case Reduction("count", _) | Operation("sign" | "greater" | "equal", _):
+            return True
+        case (
+            Column() | Setting() | Reduction("mean", _) | Operation("divide" | "sqrt" | "power", _)
+        ):
+            return False
+        case Constant(value):
+            return value.is_integer()
+    return all(map(_is_whole, expression.children()))
 
 
 def _own_parts(expression: Expression) -> Iterator[Expression]:
@@ -188,7 +200,7 @@ class Terms:
         scored: str = "",
         pooled: tuple[Table, str] | None = None,
     ) -> None:
-        """`scored` is a cell that is 1 on common rows; `pooled` a column that is 1 on pooled ones."""
+        """`scored` is a cell that is 1 on common rows, `pooled` a column that is on pooled ones."""
         self.table = table
         self._source, self._setting, self._scored, self._pooled = source, setting, scored, pooled
         self._starts, self._previous = series_starts, previous
@@ -259,11 +271,8 @@ class Terms:
                 rest = self.table.rows > self.table.first
                 self.table.fill(letter, f"${letter}${self.table.first}", rest)
                 return letter
-        formula = self._row_formula(term)
-        is_whole = not degree(term) and not any(_divisions(part) for part in term.walk())
-        return self.table.formulas(
-            header, formula, f"formula {'precise' if is_whole else 'number'}"
-        )
+        style = "formula count" if _is_whole(term) else "formula number"
+        return self.table.formulas(header, self._row_formula(term), style)
 
     def _given(self, column: Expression, name: str) -> str:
         """A given column, on scored rows alone."""

@@ -78,8 +78,8 @@ class Frame:
         )
         if "fill" in look:
             cell.fill = PatternFill("solid", fgColor=look["fill"])
-        if "rule" in look:
-            cell.border = Border(bottom=Side("thin", color=look["rule"]))
+        lines = {key: Side("thin", color=look[key]) for key in ("rule", "divider") if key in look}
+        cell.border = Border(bottom=lines.get("rule"), right=lines.get("divider"))
         side = look.get("align", "left" if kind == "text" else "right")
         cell.alignment = Alignment(
             side, "center", wrap_text=look.get("wrap"), indent=int(side == "left")

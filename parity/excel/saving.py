@@ -2,7 +2,9 @@
 
 import os
 import re
+from array import array
 from collections.abc import Iterator, Sequence
+from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -54,16 +56,19 @@ def _recalculated(path: Path, sheets: Sequence[Sheet]) -> dict[Sheet, list[Any]]
     return results
 
 
-def _results(book: Any, sheet: int, block: Block) -> list[Any] | None:
+def _results(book: Any, sheet: int, block: Block) -> Sequence[Any] | None:
     if not block.formula:
         return None
-    return [book.get_cell_value(sheet, row, block.column) for row in block.rows.tolist()]
+    values = [book.get_cell_value(sheet, row, block.column) for row in block.rows.tolist()]
+    return array("d", values) if set(map(type, values)) == {float} else values  # a quarter the size
 
 
 def _errors(book: Any, index: int, sheet: Sheet, results: Sequence[Any]) -> Iterator[str]:
     """Every formula must give a number or a text."""
     for block, values in zip(sheet.blocks, results, strict=True):
-        for row, value in zip(block.rows.tolist(), values or (), strict=False):
+        if not isinstance(values, list):
+            continue
+        for row, value in zip(block.rows.tolist(), values, strict=True):
             if type(value) is not float and value != "":
                 kind = book.get_cell_type(index, row, block.column)
                 if kind != ironcalc.CellType.Text:
@@ -79,6 +84,8 @@ def _mismatches(book: Any, index: int, sheet: Sheet) -> Iterator[str]:
 
 
 def _agrees(found: Any, wanted: float | str, limit: float) -> bool:
+    if limit == inf:
+        return True
     if isinstance(wanted, str):
         return _ROUNDED_PERCENT.sub("", str(found)) == _ROUNDED_PERCENT.sub("", writable(wanted))
     if wanted != wanted:

@@ -5,6 +5,7 @@ openpyxl stores no results, rounds numbers to 16 digits, and takes ten times as 
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from html import escape
 from math import isfinite
 from typing import Any
@@ -25,6 +26,7 @@ def writable(text: str) -> str:
     return _UNWRITABLE.sub(lambda found: ascii(found[0])[1:-1], text)[:LONGEST_TEXT]
 
 
+@lru_cache(maxsize=ROWS_AT_ONCE)  # labels repeat, down a column and across
 def _text(text: str) -> str:
     return _LOOKS_ESCAPED.sub("_x005F_", escape(writable(text), quote=False))
 

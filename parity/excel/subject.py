@@ -20,12 +20,16 @@ from parity.metrics.catalogue import catalogue
 from parity.metrics.costs import Cost
 from parity.metrics.expression import Constant, Expression
 from parity.metrics.metric import Caveat, Metric
+from parity.metrics.plain import window_scales
 from parity.metrics.scoring import resolve_metrics
+from parity.metrics.terms import benchmark_error
 from parity.models.base import Model
+from parity.models.baselines import LinearTrend, Mean
 from parity.models.fit import Fit
 
 HEADLINE_SCORES = ("ME", "MAE", "RMSE", "MPE", "MAPE", "MASE", "RelMAE", "direction")
-NEEDS_BACKTEST = Caveat(Constant(1), "undefined: needs a backtest")
+NEEDS_BACKTEST = Caveat(Constant(1.0), "undefined: needs a backtest")
+_NOISE = 1e-12
 _ROUNDING = 1e-14  # of a sum of observations, relative to their size
 
 
@@ -63,11 +67,15 @@ class Subject:
         board = _in_sample(source) if isinstance(source, Fit) else source
         board.forecast_of(benchmark)
         extra, priced = _listed(metrics), _listed(costs)
-        if stray := [each for each in priced if not isinstance(each, Cost | Metric)]:
-            raise InputError(f"costs takes Trading, Payoff or AsymmetricCost, not {stray[0]!r}.")
+        if stray := [each for each in priced if not _can_rank(each)]:
+            raise InputError(
+                "costs takes Trading, Payoff, AsymmetricCost, or a Metric of which lower or higher "
+                f"is better, not {stray[0]!r}. Other scores go to metrics=."
+            )
         chosen = resolve_metrics([*HEADLINE_SCORES, *extra, *priced], board.levels, tie_tolerance)
         groups = [resolve_metrics(cost, board.levels, tie_tolerance) for cost in priced]
-        chosen = [each for each in chosen if not any(each in group for group in groups)]
+        costed = {each.name for group in groups for each in group}.difference(HEADLINE_SCORES)
+        chosen = [each for each in chosen if each.name not in costed]
         subject = Subject(board, chosen, groups, benchmark, tie_tolerance, {})
         if isinstance(source, Fit):
             return subject._of_fit(source)
@@ -81,7 +89,7 @@ class Subject:
         rows, known = self.board.rows, catalogue((), self.tie_tolerance)
         unjudged = [known[name] for name in ("RelMAE", "direction")]
         metrics = [
-            replace(each, definition=Constant(0), caveats=(NEEDS_BACKTEST,))
+            replace(each, definition=Constant(0.0), caveats=(NEEDS_BACKTEST,))
             if each in unjudged
             else each
             for each in self.metrics
@@ -105,7 +113,8 @@ class Subject:
 
     @property
     def all_metrics(self) -> list[Metric]:
-        return [*self.metrics, *(each for group in self.costs for each in group)]
+        listed = [*self.metrics, *(each for group in self.costs for each in group)]
+        return list({each.name: each for each in listed}.values())
 
     @property
     def has_many_series(self) -> bool:
@@ -137,16 +146,47 @@ class Subject:
     @cached_property
     def tolerance(self) -> float:
         """How closely scores must agree. Data that barely moves leaves fewer digits in an error."""
-        scales = self.rows.window_scales[0]
-        moving = scales > 0
-        leverage = self.sizes[self.rows.windows.series[moving]] / scales[moving]
+        rows, values = self.rows, self.panel.values
+        whole, lags = Windows.whole(self.panel), np.ones(len(self.panel), dtype=np.int64)
+        moves = np.append(
+            rows.window_scales[0], window_scales(values, whole.start, whole.stop, lags)[0]
+        )
+        sizes = np.append(self.sizes[rows.windows.series], self.sizes)
+        leverage = sizes[moves > 0] / moves[moves > 0]
         return max(CLOSED_FORM, _ROUNDING * float(leverage.max(initial=0)))
 
     def allowed(self, metric: Metric, values: FloatArray, size: Any = None) -> FloatArray:
-        """How far a spreadsheet's scores may lie from these."""
-        power = degree(metric.definition) if isinstance(metric.definition, Expression) else 0
-        unit = (typical_size(self.panel.values) if size is None else size) ** power
-        return self.tolerance * np.fmax(np.abs(values), unit)
+        """How far a spreadsheet's scores may lie from these, which are by model and then group.
+
+        It is infinite for a score that divides by mere rounding, such as the ACF1 of a perfect fit.
+        """
+        if not isinstance(metric.definition, Expression):
+            return np.zeros(len(values))
+        unit = (typical_size(self.panel.values) if size is None else size) ** degree(
+            metric.definition
+        )
+        allowed = self.tolerance * np.fmax(np.where(np.isinf(values), 0, np.abs(values)), unit)
+        parts, groups = set(metric.definition.walk()), len(values) // len(self.names)
+        if benchmark_error in parts and self._hits_but_for_rounding(self.benchmark, groups > 1):
+            return np.full(len(values), np.inf)
+        if metric.name == "ACF1":
+            allowed[[self._errs_alike(name) for name in self.names]] = np.inf
+        return allowed
+
+    def _relative_errors(self, name: str | None) -> FloatArray:
+        """On scored rows, for a model whose formulas round otherwise than Python; else none."""
+        if not isinstance(self.models.get(name or ""), Mean | LinearTrend):
+            return np.empty(0)
+        errors = (self.rows.actual - self.board.forecast_of(name)) / self.sizes[self.rows.series]
+        return errors[self.board.scored & ~np.isnan(errors)]
+
+    def _hits_but_for_rounding(self, name: str | None, anywhere: bool) -> bool:
+        hits = np.abs(self._relative_errors(name)) < _NOISE
+        return bool(hits.any() and (anywhere or hits.all()))
+
+    def _errs_alike(self, name: str) -> bool:
+        errors = self._relative_errors(name)
+        return bool(len(errors) and np.ptp(errors) < _NOISE)
 
     def scores(self, metrics: list[Metric], by: str | None = None) -> "Scores":
         table = self.board.accuracy(
@@ -175,6 +215,10 @@ def header_of(metric: Metric) -> str:
     """As a reader would write it: "Direction", "Hit rate", "RelMAE"."""
     words = metric.name.replace("_", " ")
     return words.capitalize() if words.islower() else words
+
+
+def _can_rank(cost: Any) -> bool:
+    return isinstance(cost, Cost) or (isinstance(cost, Metric) and cost.better != "zero")
 
 
 def _listed(given: Any) -> list[Any]:

@@ -13,11 +13,11 @@ from parity.errors import InputError
 SHIPPED = files("parity.excel_templates")
 TEMPLATE_FILES = ("styles.toml", "captions.toml")
 _ANY_ROLE = {
-    **dict.fromkeys(("colour", "fill", "rule", "align"), ""),
+    **dict.fromkeys(("colour", "fill", "rule", "divider", "align"), ""),
     **dict.fromkeys(("bold", "italic", "underline", "wrap"), False),
     "size": 0,
 }
-_COLOURS = ("colour", "fill", "rule", "actual", "grid", "models")
+_COLOURS = ("colour", "fill", "rule", "divider", "actual", "grid", "models")
 
 
 @dataclass(frozen=True)

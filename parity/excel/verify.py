@@ -12,7 +12,7 @@ import ironcalc
 import numpy as np
 from openpyxl.utils.escape import unescape
 
-from parity.arrays import IntArray
+from parity.arrays import FloatArray, IntArray
 from parity.check.findings import (
     DIFFERENT,
     IDENTICAL,
@@ -26,7 +26,8 @@ from parity.excel import seal
 from parity.excel.engine import COLUMNS, address, cells_of, loaded, sheets_of, stored_results
 
 SAVED_DIGITS = 1e-14  # spreadsheets save 15 digits
-RESULT_TOLERANCE = 1e-9
+RESULT_TOLERANCE = 1e-9  # of the largest result in a column, or of 1
+DATA_ROUNDING = 1e-13  # of the largest observation, which a difference of two inherits
 CELLS_NAMED = 1000  # of each kind on each sheet
 SHEETS, OVERWRITTEN, CHANGED = "missing sheets", "overwritten formulas", "changed formulas"
 EDITED, STALE = "edited inputs", "stale results"
@@ -37,6 +38,7 @@ _NOTES = {
     STALE: "Recalculate the workbook in a spreadsheet program, and save it.",
 }
 _NOTHING = (None, "")
+_VALUES = 3  # their column on Data
 
 
 def verify_workbook(path: str | os.PathLike[str]) -> Report:
@@ -101,26 +103,34 @@ class _Inspection:
                 continue
             was = original.get_cell_value(index, *place)
             self._compared[EDITED, name] += not (was in _NOTHING and value in _NOTHING)
-            if formula or not _same(value, was, SAVED_DIGITS, 0):
+            if formula or not _same(value, was, relative=SAVED_DIGITS):
                 self._note(EDITED, name, cell, formula or value, was)
         self._compared[OVERWRITTEN, name] = self._compared[CHANGED, name] = formulas
 
     def recalculate(self, path: Path) -> None:
         self._book.evaluate()
+        floor = DATA_ROUNDING * self._largest_observation()
         stored = stored_results(path, self._formulas)
         self.has_results = any(each is not None for own in stored.values() for each in own)
         for name, cells in self._formulas.items() if self.has_results else ():
             index = self._sheets[name]
             fresh = [self._book.get_cell_value(index, *divmod(cell, COLUMNS)) for cell in cells]
             self._compared[STALE, name] = len(cells)
-            sizes = _column_sizes(cells, fresh)
+            allowed = np.fmax(RESULT_TOLERANCE * _column_sizes(cells, fresh), floor).tolist()
             for cell, kept, value in zip(cells, stored[name], fresh, strict=True):
                 if kept == value or (kept is None and value == ""):
                     continue
-                if _same(kept, value, RESULT_TOLERANCE, sizes[cell % COLUMNS]):
+                if _same(kept, value, absolute=allowed[cell % COLUMNS]):
                     self._rounded += 1
                 else:
                     self._note(STALE, name, cell, kept, value)
+
+    def _largest_observation(self) -> float:
+        if (index := self._sheets.get("Data")) is None:
+            return 0.0
+        last = self._book.get_sheet_dimensions(index)[1]
+        values = (self._book.get_cell_value(index, row, _VALUES) for row in range(1, last + 1))
+        return max((abs(each) for each in values if type(each) is float), default=0.0)
 
     def _note(self, kind: str, sheet: str, cell: int, found: Any, wanted: Any) -> None:
         left, right = (
@@ -149,17 +159,16 @@ class _Inspection:
                 yield Finding(kind, verdict, compared=compared, identical=compared - rounded)
 
 
-def _same(left: Any, right: Any, tolerance: float, size: float) -> bool:
+def _same(left: Any, right: Any, relative: float = 0, absolute: float = 0) -> bool:
     if type(left) is float and type(right) is float:
-        return isclose(left, right, rel_tol=tolerance, abs_tol=tolerance * size)
+        return isclose(left, right, rel_tol=relative, abs_tol=absolute)
     if isinstance(right, str) and left == unescape(right):  # ironcalc leaves some text escaped
         return True
     return bool(left == right or (left in _NOTHING and right in _NOTHING))
 
 
-def _column_sizes(cells: Any, values: list[Any]) -> list[float]:
-    """Programs round differently, and a small difference of large numbers shows it most."""
-    sizes = np.zeros(COLUMNS)
+def _column_sizes(cells: Any, values: list[Any]) -> FloatArray:
+    sizes = np.ones(COLUMNS)
     numbers = [abs(value) if type(value) is float else 0.0 for value in values]
     np.maximum.at(sizes, np.array(cells, dtype=np.int64) % COLUMNS, numbers)
-    return list(sizes.tolist())
+    return sizes

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from parity.arrays import BoolArray, FloatArray
-from parity.excel.cells import Table
+from parity.excel.cells import Sheet, Table, if_numbers
 from parity.excel.sheets.data import VALUE, Data, name_windows
 from parity.excel.subject import Origins, Subject
 from parity.excel.template import Template
@@ -32,7 +32,7 @@ class Baselines:
         assert subject.fits is not None
         self._subject, self._data, self._fits = subject, data, subject.fits
         self._captions = template.captions["fits"]
-        self.sheets: list[Any] = []  # Fits, once a model has needed it
+        self.sheets: list[Sheet] = []  # Fits, once a model has needed it
 
     def write(
         self,
@@ -62,17 +62,15 @@ class Baselines:
         lag = panel.periods[fits.series] if seasonal else 1
         source = origins.position + origins.step - ((origins.step - 1) // lag + 1) * lag
         references = {"source": data.row_of(source), "start": data.row_of(fits.start)}
-        formula, is_there = data.at(data.latest(seasonal), "source"), ""
+        formula = data.at(data.latest(seasonal), "source")
         if isinstance(model, Drift):
-            is_there = f"ISNUMBER({formula})"
-            formula += f"+{{step}}*{self._table.at(self._drift, 'fit')}"
+            drift = self._table.at(self._drift, "fit")
+            formula = if_numbers([drift], f"{formula}+{{step}}*{drift}")
             references["fit"] = self._table.rows[origins.fit]
-        if np.any(fits.start > panel.offsets[fits.series]):  # a rolling window forgets older values
-            is_there = (
-                f"{data.at(data.latest_row(seasonal), 'source')}>=ROW({data.at(VALUE, 'start')})"
-            )
-        possible = (fits.lengths > lag) & (source >= fits.start)
-        return f'IF({is_there},{formula},"")' if is_there else formula, possible, references
+        elif np.any(fits.start > panel.offsets[fits.series]):  # a rolling window forgets
+            latest = data.at(data.latest_row(seasonal), "source")
+            formula = f'IF({latest}>=ROW({data.at(VALUE, "start")}),{formula},"")'
+        return formula, (fits.lengths > lag) & (source >= fits.start), references
 
     def _line(self, model: Model, origins: Origins) -> tuple[str, BoolArray, dict[str, Any]]:
         table, data = self._table, self._data
@@ -87,7 +85,7 @@ class Baselines:
                 )
             references["origin"] = data.row_of(origins.position)
             rise = f"{table.at(self._slope, 'fit')}*({time}-{table.at(self._mean_time, 'fit')})"
-            formula = f'IF(ISNUMBER({mean}),{mean}+{rise},"")'
+            formula = if_numbers([mean], f"{mean}+{rise}")
         return formula, np.ones(len(origins.fit), dtype=bool), references
 
     def _zero_by_rounding(self, model: Model, origins: Origins, python: FloatArray) -> BoolArray:
@@ -97,9 +95,8 @@ class Baselines:
             return np.zeros(len(python), dtype=bool)
         ranges = window_scales(values, fits.start, fits.stop, np.ones_like(fits.start))[2:]
         near_zero: BoolArray = np.abs(python) < ROUNDING * np.abs(ranges).max(axis=0)[origins.fit]
-        if isinstance(model, Drift):  # 0 plus no drift is exact
-            return near_zero & ((python != 0) | (values[origins.position] != 0))
-        return near_zero
+        # A drift takes the same steps in Python and in a cell, but some programs snap it to 0.
+        return near_zero & (python != 0) if isinstance(model, Drift) else near_zero
 
     @cached_property
     def _table(self) -> Table:
@@ -128,7 +125,7 @@ class Baselines:
         following, rows = data.at(data.next_value, "first"), data.row_of(self._fits.start)
         first = self._table.formulas("First value", following, "formula number", first=rows)
         return self._table.formulas(
-            "Drift", f"IF({count}>1,({self._last}-{first}[r])/({count}-1),0)"
+            "Drift", f'IF({count}>1,({self._last}-{first}[r])/({count}-1),"")'
         )
 
     @cached_property

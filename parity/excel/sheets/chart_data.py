@@ -13,8 +13,8 @@ MOST_POINTS = 1000
 
 
 class ChartData(Table):
-    def __init__(self, subject: Subject, models: Models, template: Template) -> None:
-        chosen, title = _path(subject)
+    def __init__(self, subject: Subject, models: Models, series: int, template: Template) -> None:
+        chosen, title = _path(subject, series)
         super().__init__(Table.new_sheet("Chart data", template.captions["chart"]), len(chosen))
         self.labels("Target", subject.period_names[subject.rows.target[chosen]])
         tables = list(models.tables.items())[:MOST_LINES]
@@ -30,15 +30,13 @@ class ChartData(Table):
             lines.append(
                 Line(self.cell(letter, -1), self.whole(letter), number - 1 if number else None)
             )
-        self.chart = line_chart(
-            title, self.whole("A"), [*lines[1:], lines[0]], len(chosen), template
-        )
+        self.chart = line_chart(title, self.whole("A"), lines, len(chosen), template)
 
 
-def _path(subject: Subject) -> tuple[IntArray, str]:
-    """The rows of the first series: at its first step, or from its last origin if that gives more."""
+def _path(subject: Subject, series: int) -> tuple[IntArray, str]:
+    """A series' rows at its first step, or those from one origin if they are more."""
     rows = subject.rows
-    own = np.flatnonzero(rows.series == rows.series[0])
+    own = np.flatnonzero(rows.series == series)
     step, folds = rows.h[own].min(), np.bincount(rows.fold[own])
     fold = len(folds) - 1 - folds[::-1].argmax()
     at_step, from_origin = own[rows.h[own] == step], own[rows.fold[own] == fold]
@@ -52,5 +50,5 @@ def _path(subject: Subject) -> tuple[IntArray, str]:
     chosen = max(at_step, from_origin, key=len)
     if len(chosen) > MOST_POINTS:
         title += f" (the last {MOST_POINTS:,})"
-    where = f"{subject.series_names[rows.series[0]]}: " * subject.has_many_series
+    where = f"{subject.series_names[series]}: " * subject.has_many_series
     return chosen[-MOST_POINTS:], where + title

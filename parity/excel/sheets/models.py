@@ -4,7 +4,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from parity.arrays import IntArray
+from parity.arrays import BoolArray, IntArray
 from parity.evaluate.rows import UNKNOWN
 from parity.excel.cells import Sheet, SheetNames, Table
 from parity.excel.formulas import Source, Terms
@@ -77,7 +77,6 @@ class Models:
         table.labels("Target", subject.period_names[rows.target])
         actual = data.observation("target")
         table.formulas("Actual", actual, "formula number", target=data.row_of(rows.target))
-        table.sheet.links[f"B{table.header_row}"] = data.cell(VALUE, int(rows.target[0]))
         table.column("Fitted" if subject.fit else "Forecast")
         for term in FAMILIAR_TERMS:
             self.terms[name].letter(term)
@@ -90,31 +89,51 @@ class Models:
     def _add_forecasts(self, name: str, fitted: Source | None) -> None:
         subject, table = self._subject, self.tables[name]
         python, model = subject.board.forecast_of(name), subject.models.get(name)
-        remarks = np.full(len(python), None, dtype=object)
+        pasted = by_rounding = np.zeros(len(python), dtype=bool)
         if model and subject.origins and is_computed(subject, model):
-            pasted = self.baselines.write(model, table, "C", STEP, subject.origins, python)
-            kind, remarks[pasted] = "computed", ZERO_BY_ROUNDING
+            pasted = by_rounding = self.baselines.write(
+                model, table, "C", STEP, subject.origins, python
+            )
+            kind = "computed"
         elif fitted:
             table.fill("C", fitted.cell, ~np.isnan(python), **fitted.references)
-            kind, pasted = "from_workings", np.zeros(len(python), dtype=bool)
+            kind = "from_workings"
         else:
             table.paste("C", python, style="pasted number")
             transformed = isinstance(model, BASELINES) and model.lambda_ is not None
             kind, pasted = "transformed" if transformed else "pasted", ~np.isnan(python)
-        title = name if model is None or subject.fit else f"{name}: {model!r}"
-        table.sheet.heading(title, self._template.captions["model"][kind])
+        self._add_heading(
+            table.sheet, name if subject.fit or not model else f"{name}: {model!r}", kind
+        )
         if pasted.any():
-            letter = table.column("Pasted forecast", "formula text", 10)
-            edits = self._data.at(self._data.edits, "known")
-            table.fill(letter, f'IF({edits}>0,"{STALE}","current")', pasted, known=self._last_known)
-            table.sheet.signal(table.area(letter), bad=[STALE])
-            self.freshness.append(table.whole(letter))
-        if run := subject.board.run:
-            failures, failed = run.outcomes[name].failures, np.flatnonzero(np.isnan(python))
-            folds = subject.rows.fold[failed].tolist()
+            self._add_freshness(table, pasted)
+        self._add_remarks(name, by_rounding)
+
+    def _add_heading(self, sheet: Sheet, title: str, kind: str) -> None:
+        captions = self._template.captions["model"]
+        sheet.heading(title, captions[kind])
+        sheet.put("A3", captions["to_data"], "link text", until="C")
+        sheet.links["A3"] = self._data.cell(VALUE, int(self._subject.rows.target[0]))
+        sheet.heights[3] = 18
+
+    def _add_freshness(self, table: Table, pasted: BoolArray) -> None:
+        letter = table.column("Pasted forecast", "formula text", 11)
+        edits = self._data.at(self._data.edits, "known")
+        table.fill(letter, f'IF({edits}>0,"{STALE}","current")', pasted, known=self._last_known)
+        table.sheet.signal(table.area(letter), bad=[STALE])
+        self.freshness.append(table.whole(letter))
+
+    def _add_remarks(self, name: str, by_rounding: BoolArray) -> None:
+        board, remarks = (
+            self._subject.board,
+            np.where(by_rounding, ZERO_BY_ROUNDING, "").astype(object),
+        )
+        if board.run:
+            failures, failed = board.run.outcomes[name].failures, np.isnan(board.forecast_of(name))
+            folds = board.rows.fold[failed].tolist()
             remarks[failed] = [f"Failed: {failures[fold].cause}." for fold in folds]
         if remarks.any():
-            table.labels("Remark", np.where(remarks.astype(bool), remarks, ""))
+            self.tables[name].labels("Remark", remarks)
 
     @cached_property
     def _last_known(self) -> IntArray:

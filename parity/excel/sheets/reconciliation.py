@@ -1,13 +1,12 @@
 """Reconciliation: each score by Python, by R and by the workbook, with a live pass or fail."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import isfinite
 from typing import NamedTuple
 
 import numpy as np
 
 from parity.check.report import Report
-from parity.check.tolerances import CLOSED_FORM
 from parity.excel.cells import Table, first_that_holds, if_numbers
 from parity.excel.sheets.significance import Test
 from parity.excel.sheets.summary import Summary
@@ -34,48 +33,37 @@ class Figure(NamedTuple):
 def figures_of(
     subject: Subject, summary: Summary, test: Test | None, check: Report | None
 ) -> list[Figure]:
-    """Every overall score, and the test's figures, by model."""
-    figures = []
+    """Every overall score, and the test's figures, by model. What rounding decides is left out."""
+    columns = {}  # by the name in R: the header, and by model the cell, the value and the limit
     for metric in subject.all_metrics:
         if NEEDS_BACKTEST not in metric.caveats:
             allowed = subject.allowed(metric, summary.python.table[metric.name].to_numpy())
-            columns = summary.cells[metric.name], summary.python.shown(metric), allowed.tolist()
-            figures += _by_model(subject, check, header_of(metric), metric.name, *columns)
+            cells, python = summary.cells[metric.name], summary.python.shown(metric)
+            columns[metric.name] = header_of(metric), cells, python, allowed
     if test and test.is_comparable:
-        for name, in_r, column in (("DM statistic", "DM", "DM"), ("p-value", "DM_p", "p")):
+        for header, in_r, column in (("DM statistic", "DM", "DM"), ("p-value", "DM_p", "p")):
             cells = [test.cell(test.letters[column], at) for at in range(len(test.rows))]
-            columns = cells, test.shown(column), test.allowed(column).tolist()
-            figures += _by_model(subject, check, name, in_r, *columns)
-    return sorted(figures, key=lambda each: subject.names.index(each.model))
+            columns[in_r] = header, cells, test.shown(column), test.allowed(column)
+    return [
+        _with_r(Figure(model, header, cells[at], python[at], allowed[at]), name, subject, check)
+        for at, model in enumerate(subject.names)
+        for name, (header, cells, python, allowed) in columns.items()
+        if isfinite(allowed[at])
+    ]
 
 
-def _by_model(
-    subject: Subject,
-    check: Report | None,
-    name: str,
-    name_in_r: str,
-    cells: Sequence[str],
-    python: Sequence[float | str],
-    allowed: Sequence[float],
-) -> Iterator[Figure]:
-    for model, cell, value, limit in zip(subject.names, cells, python, allowed, strict=True):
-        figure = Figure(model, name, cell, value, limit)
-        if check is None or not _r_was_asked_the_same(subject, name_in_r):
-            yield figure
-            continue
-        scores = (
-            next(iter(check.scores.values()), {}) if subject.fit else check.scores.get(model, {})
-        )
-        # R's recorded scores are of its own forecasts, which have their model's tolerance.
-        looser = max(
-            (
-                each.tolerance or 0
-                for each in check.findings
-                if (each.model, each.quantity) == (model, name_in_r)
-            ),
-            default=0,
-        )
-        yield figure._replace(r=scores.get(name_in_r), r_allowed=limit * looser / CLOSED_FORM)
+def _with_r(figure: Figure, name: str, subject: Subject, check: Report | None) -> Figure:
+    if check is None or not _r_was_asked_the_same(subject, name):
+        return figure
+    model = next(iter(check.scores), "") if subject.fit else figure.model
+    # A recording holds R's scores of its own forecasts, which have their model's tolerance.
+    in_check = (
+        each.tolerance for each in check.findings if (each.model, each.quantity) == (model, name)
+    )
+    widening = 1 if name.startswith("DM") else (next(in_check, None) or 0) / subject.tolerance
+    return figure._replace(
+        r=check.scores.get(model, {}).get(name), r_allowed=figure.allowed * widening
+    )
 
 
 def _r_was_asked_the_same(subject: Subject, name: str) -> bool:
@@ -103,7 +91,6 @@ class Reconciliation(Table):
             gap = if_numbers([f"{letter}[r]", "E[r]"], f"ABS(E[r]-{letter}[r])")
             self.formulas(f"Gap to {side}", gap, "formula gap")
         limits = np.array([(each.allowed, max(each.allowed, each.r_allowed)) for each in figures])
-        limits[~np.isfinite(limits)] = np.nan
         self.values("Allowed to Python", limits[:, 0], "pasted gap")
         self.values("Allowed to R", limits[:, 1], "pasted gap")
         cases = [

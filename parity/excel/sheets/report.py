@@ -29,7 +29,7 @@ def report_sheet(name: str, report: Report, title: str) -> Sheet:
     sheet = Sheet(name)
     sheet.heading(title, report.title)
     findings = _tabled(sheet, 6, report, report.table)
-    row, edge = findings.last + 2, max(findings.last_letter, "F")
+    row, edge = findings.last + 2, max(["F", *sheet.widths])
     sheet.put("A4", report.headline, "verdict text", until=edge)
     sheet.heights[4] = 42
     sheet.signal("A4", **HEADLINE_SIGNALS)

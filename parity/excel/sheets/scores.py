@@ -29,6 +29,10 @@ def style_of(metric: Metric) -> str:
     return f"{role} {'percent' if any(part in metric.name for part in _SHARES) else 'number'}"
 
 
+def _width_for(scores: Sequence[float | str]) -> int:
+    return 22 if any(isinstance(each, str) for each in scores) else 13
+
+
 def fill_overall(
     table: Table,
     metric: Metric,
@@ -39,6 +43,7 @@ def fill_overall(
 ) -> str:
     """A column with a row a model, in which each score links to its terms."""
     letter, shown = table.column(header_of(metric), style_of(metric)), python.shown(metric)
+    table.sheet.widths[letter] = max(table.sheet.widths[letter], _width_for(shown))
     table.make_room(letter, shown)
     if not isinstance(metric.definition, Expression):
         table.paste(letter, shown)
@@ -85,6 +90,7 @@ class Breakdown(Table):
                 self.fill(letter, terms.score(metric, scope, f"{count}[r]"), where, **references)
             allowed = self._subject.allowed(metric, python.table[metric.name].to_numpy(), sizes)
             self.sheet.expect(letter, self.rows, shown := python.shown(metric), allowed)
+            self.sheet.widths[letter] = _width_for(shown)
             self.make_room(letter, shown)
         self.allow_filtering()
 
@@ -120,7 +126,7 @@ def by_step(subject: Subject, models: Models, template: Template) -> Breakdown:
     table = Breakdown(Table.new_sheet("By step", captions), subject, models, len(shown))
     table.values("Step", np.tile(steps[shown], len(subject.names)), "label count", 8)
     scopes = [
-        Scope(terms.table.at("{0}", "only"))
+        Scope(terms.table.between("{0}", "only", "only"))
         if one_row_each
         else Scope(
             terms.overall.span, ((terms.table.whole(STEP), "B[r]"), *terms.overall.conditions)

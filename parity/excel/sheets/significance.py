@@ -49,6 +49,8 @@ class Losses(Table):
         """The centred differences, and beside each the sum of those whose forecasts overlap it."""
         formula = f"IF(ISNUMBER({differences}[r]),{differences}[r]-{mean},0)"
         centred = self.formulas(f"{name}: less its mean", formula)
+        if self._overlap == 1:
+            return self.whole(centred), ""
         earlier = self.column(f"{name}: sum of the {self._overlap - 1} before")
         reach = np.maximum(self.rows - self._overlap + 1, self.first)
         self.fill(earlier, "0", reach == self.rows)
@@ -82,7 +84,7 @@ class Test(Table):
             for terms, rows in zip(models.terms.values(), counts, strict=True)
         ]
         self._same = self._by_model("Same as the benchmark", same, "formula count")
-        self._add_statistic()
+        self._add_moments()
         self._add_holm()
         self._add_words(inputs.cell(ALPHA))
         self.python = subject.board.verdict(subject.benchmark, alpha=ALPHA.value)
@@ -96,7 +98,7 @@ class Test(Table):
             self.compute(letter, index, formula)
         return letter
 
-    def _add_statistic(self) -> None:
+    def _add_moments(self) -> None:
         losses, sample, names = self.losses, self._sample, self._subject.names
         unit = "Series" if sample.across_series else "Origins"
         n = self.column(f"{unit} tested", "formula count")
@@ -117,8 +119,13 @@ class Test(Table):
             )
             spread = f'IF({testable},SUMSQ({centred})/{n}{row},"")'
             self.compute(variance, index, spread if is_possible else '""')
-            covariances = f"{variance}{row}+2*SUMPRODUCT({centred},{earlier})/{n}{row}"
-            self.compute(widened, index, if_numbers([f"{variance}{row}"], covariances))
+            covariances = f"+2*SUMPRODUCT({centred},{earlier})/{n}{row}" if earlier else ""
+            self.compute(
+                widened, index, if_numbers([f"{variance}{row}"], f"{variance}{row}{covariances}")
+            )
+        self._add_pvalues(n, overlap, mean, variance, widened)
+
+    def _add_pvalues(self, n: str, overlap: str, mean: str, variance: str, widened: str) -> None:
         n, is_positive = f"{n}[r]", f"SIGN({widened}[r])>0"
         used = if_numbers([f"{widened}[r]"], f"IF({is_positive},{overlap}[r],1)")
         h = self.formulas("Overlap used (1 if that is not positive)", used, "formula count") + "[r]"

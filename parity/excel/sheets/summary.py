@@ -14,7 +14,7 @@ from parity.excel.sheets.significance import Test
 from parity.excel.sheets.workings import TIED, UNTIED
 from parity.excel.subject import HEADLINE_SCORES, Subject
 from parity.excel.template import Template
-from parity.metrics.catalogue import rows_scored
+from parity.metrics.catalogue import catalogue, rows_scored
 from parity.metrics.metric import Metric
 
 VERDICT_ROW = 4
@@ -39,7 +39,14 @@ class Summary:
         widths = {"A": min(max(longest + 12, 20), 36), COUNT: 9, EDGE: 38}
         self.sheet = Sheet("Summary", widths=widths, one_page=True)
         self.sheet.heading(self._captions["summary"]["title"], _description(subject))
-        self.verdicts = [f"A{VERDICT_ROW + line}" for line in range(1 + len(subject.costs))]
+        self._rankings = [group[0] for group in subject.costs]
+        if (
+            subject.fit is None
+            and len(subject.names) > 1
+            and self.python.table["RelMAE"].isna().all()
+        ):
+            self._rankings.insert(0, catalogue()["MAE"])  # with no benchmark, say at least this
+        self.verdicts = [f"A{VERDICT_ROW + line}" for line in range(1 + len(self._rankings))]
         self._row = VERDICT_ROW + len(self.verdicts) + 1
         self.sheet.heights[self._row - 1] = 8
         self._add_scores()
@@ -71,8 +78,8 @@ class Summary:
         priced = [metric for group in subject.costs for metric in group]
         for start in range(0, len(priced), _ACROSS):
             self._add_table(priced[start : start + _ACROSS], "Costs")
-        for cell, group in zip(self.verdicts[1:], subject.costs, strict=True):
-            self._add_verdict(cell, self._best_by(group[0]), 26)
+        for cell, metric in zip(self.verdicts[1:], self._rankings, strict=True):
+            self._add_verdict(cell, self._best_by(metric), 26)
 
     def _add_table(self, metrics: Sequence[Metric], corner: str = "Model") -> Table:
         table = Table(self.sheet, len(self._subject.names), self._row)
@@ -96,8 +103,6 @@ class Summary:
     def _best_by(self, metric: Metric) -> str:
         scores = self.span(metric.name).removeprefix(self.sheet.prefix)
         best = f"{'MAX' if metric.better == 'higher' else 'MIN'}({scores})"
-        if metric.better == "zero":
-            return literal(f"By {metric.name}, the model nearest 0 is best.")
         position = f"MATCH({best},{scores},0)"
         parts = {
             "score": literal(metric.name.replace("_", " ")),
@@ -167,7 +172,7 @@ class Summary:
         board = self._subject.board
         self.sheet.heights[self._row] = 8
         self._row += 1
-        if cautions := [*board.problems(), *board.cautions()]:
+        if cautions := [*_left_out(self._subject), *board.problems(), *board.cautions()]:
             self._section("cautions")
             self._row = paragraphs(self.sheet, self._row, cautions, EDGE)
         self._section("legend")
@@ -175,6 +180,14 @@ class Summary:
         for row, role in enumerate(("input", "formula", "pasted"), self._row):
             self.sheet.put(f"A{row}", legend[role], f"{role} text")
             self.sheet.put(f"B{row}", legend[f"{role}_note"], "note text")
+
+
+def _left_out(subject: Subject) -> list[str]:
+    count = int((~subject.board.scored_overall).sum())
+    return [
+        f"{count:,} of {len(subject.rows):,} rows are left out of every model's overall scores, "
+        "because the actual or some model's forecast was missing at export."
+    ] * bool(count)
 
 
 def _description(subject: Subject) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from openpyxl.utils import get_column_letter
 
 from parity.arrays import FloatArray, IntArray
+from parity.check.tolerances import typical_size
 from parity.data.labels import label_text
 from parity.data.panel import Panel
 from parity.errors import InputError
@@ -39,7 +40,6 @@ class Case:
     forecasts: FloatArray  # by step
     targets: Any  # the labels of steps 1, 2, ...
     has_intervals: bool
-    size: float
     regressors: FloatArray | None  # for steps 1, 2, ...
     cells: list[str] | None = None  # by step: the backtest's own forecast
 
@@ -54,11 +54,21 @@ class Case:
 def case_of_fit(subject: Subject, forecast: pd.DataFrame, regressors: FloatArray | None) -> Case:
     fit, end = subject.fit, len(subject.panel.values)
     assert fit is not None
-    steps, means = np.arange(len(forecast)) + 1, forecast["mean"].to_numpy()
-    params = fit.estimates.parameters().of(0)
-    place = (fit.panel, 0, end, end - 1, steps, means, as_text(forecast.index))
-    rest = (forecast.shape[1] > 1, subject.sizes[0], regressors)
-    return Case(fit.method, fit.model, fit.method, params, *place, *rest)
+    return Case(
+        name=fit.method,
+        model=fit.model,
+        method=fit.method,
+        params=fit.estimates.parameters().of(0),
+        panel=fit.panel,
+        start=0,
+        stop=end,
+        origin=end - 1,
+        steps=np.arange(len(forecast)) + 1,
+        forecasts=forecast["mean"].to_numpy(),
+        targets=as_text(forecast.index),
+        has_intervals=forecast.shape[1] > 1,
+        regressors=regressors,
+    )
 
 
 def chosen_folds(subject: Subject, origin: Any, series: Any) -> IntArray:
@@ -96,27 +106,23 @@ def cases_of_backtest(
         if not len(usable):
             continue
         fold = int(rows.fold[usable[-1]])
-        own, fit, origin = (
-            usable[rows.fold[usable] == fold],
-            int(run.plan.fit[fold]),
-            int(rows.origin[fold]),
-        )
+        fit, origin = int(run.plan.fit[fold]), int(rows.origin[fold])
+        own = usable[rows.fold[usable] == fold]
         yield Case(
-            name,
-            run.models[name],
-            outcome.methods[fit],
-            next(islice(outcome.parameters(), fit, None)),
-            subject.panel,
-            int(run.plan.fits.start[fit]),
-            int(run.plan.fits.stop[fit]),
-            origin,
-            rows.h[own],
-            forecasts[own],
-            subject.period_names[origin + 1 : rows.target[own[-1]] + 1],
-            len(subject.board.levels) > 0,
-            subject.sizes[rows.series[own[0]]],
-            None if subject.panel.xreg is None else subject.panel.xreg[origin + 1 :],
-            [table.cell("C", row) for row in own.tolist()],
+            name=name,
+            model=run.models[name],
+            method=outcome.methods[fit],
+            params=next(islice(outcome.parameters(), fit, None)),
+            panel=subject.panel,
+            start=int(run.plan.fits.start[fit]),
+            stop=int(run.plan.fits.stop[fit]),
+            origin=origin,
+            steps=rows.h[own],
+            forecasts=forecasts[own],
+            targets=subject.period_names[origin + 1 : rows.target[own[-1]] + 1],
+            has_intervals=len(subject.board.levels) > 0,
+            regressors=None if subject.panel.xreg is None else subject.panel.xreg[origin + 1 :],
+            cells=[table.cell("C", row) for row in own.tolist()],
         )
 
 
@@ -134,7 +140,7 @@ class Workings:
         )
         self.ahead = Table(self.sheet, len(steps))
         self.ahead.values("Target", case.targets[steps - 1], "label text", 18)
-        self.ahead.values("Step", steps, "label count", 12)
+        self.ahead.values("Step", steps, "label count", 15)
         self.sheet.put(f"A{self.ahead.last + 2}", "Parameters", "section text")
         self._parameter_row = self.ahead.last + 3
         self._lambda = case.params.get("lambda")
@@ -180,7 +186,8 @@ class Workings:
             ahead.paste(own, case.forecasts, style="pasted number")
         gap = if_numbers([f"{letter}[r]", f"{own}[r]"], f"ABS({letter}[r]-{own}[r])")
         gaps = ahead.own(ahead.formulas("Gap", gap, "formula gap"))
-        allowed = TIE_TOLERANCE * max(case.size, float(np.nanmax(np.abs(case.forecasts))))
+        size = typical_size(case.panel.values[case.start : case.origin + 1])
+        allowed = TIE_TOLERANCE * max(size, float(np.nanmax(np.abs(case.forecasts))))
         limit = self.parameter("Gap allowed", allowed)
         self.sheet.expect(letter, ahead.rows[places], case.forecasts, allowed)
         given = np.count_nonzero(~np.isnan(case.forecasts))
