@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from numpy.random.bit_generator import ISeedSequence
 from numpy.typing import NDArray
 
 from parity.arrays import FloatArray, IntArray
@@ -38,13 +39,23 @@ def as_seed(seed: Any) -> int:
     return whole_number("seed", seed, least=-LARGEST_SEED, most=LARGEST_SEED)
 
 
+class _Blank(ISeedSequence):
+    """Spares NumPy its own seeding, which R's overwrites and which costs several times as much."""
+
+    def generate_state(self, n_words: int, dtype: Any = None) -> Any:
+        return [0] * n_words
+
+
 class RandomState:
     """The stream that R has after `set.seed(seed)`. Each method draws as its namesake does."""
 
     def __init__(self, seed: int) -> None:
         key = (_POWERS * np.uint32(as_seed(seed) % 2**32) + _SERIES)[_WARM_UP:]
-        self._twister = np.random.MT19937(0)
-        self._twister.state = {"bit_generator": "MT19937", "state": {"key": key, "pos": _KEY_WORDS}}
+        self._twister = np.random.MT19937(_Blank())  # type: ignore[arg-type]
+        self._twister.state = {
+            "bit_generator": "MT19937",
+            "state": {"key": key.tolist(), "pos": _KEY_WORDS},
+        }
 
     def runif(self, n: int, min: float = 0.0, max: float = 1.0) -> FloatArray:
         """`n` uniform draws. As in R, an empty range draws nothing from the stream."""

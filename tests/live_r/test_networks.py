@@ -94,6 +94,12 @@ def test_awkward_series(case):
     pt.check_r(pt.backtest(y, models, h=2, folds=5, period=period)).assert_ok()
 
 
+def test_an_exactly_periodic_series():
+    # Without its season, only rounding is left to choose p.
+    y = np.resize([9.0, 13, 15, 21, 26, 3, 28], 43)
+    assert_identical(pt.NNetAR(repeats=2).fit(y, period=7), h=3)
+
+
 @pytest.mark.parametrize(
     "options",
     [

@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 from statistics import NormalDist
@@ -24,6 +25,12 @@ def test_draws_do_not_depend_on_how_they_are_batched(draw):
     piecewise = RandomState(7)
     pieces = [draw(piecewise, n) for n in (1, 0, 17_000, 3)]
     assert_array_equal(np.concatenate(pieces), draw(RandomState(7), 17_004))
+
+
+def test_a_pickled_stream_runs_on():
+    rng = RandomState(3)
+    rng.runif(5)
+    assert_array_equal(pickle.loads(pickle.dumps(rng)).runif(3), rng.runif(3))
 
 
 def test_a_sample_without_replacement_is_a_permutation():
