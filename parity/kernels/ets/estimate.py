@@ -12,7 +12,7 @@ import numpy as np
 from parity.arrays import FloatArray, IntArray
 from parity.kernels.ets.jenkins_traub import ROWS, Work, largest_root
 from parity.kernels.ets.lanes import LANES
-from parity.kernels.ets.loss import PACK, Pack, loss_of, run_pack
+from parity.kernels.ets.loss import LARGE_LEVEL, PACK, Pack, loss_of, run_pack
 from parity.kernels.ets.record import (
     ALPHA,
     GAMMA,
@@ -131,6 +131,7 @@ def _move_in(
     takes_response = record.criterion == MEAN_SQUARE or record.criterion == MEAN_SQUARE_AHEAD
     pack.length[lane] = record.stop - record.start
     pack.relative[lane] = 0.0 if takes_response else record.relative
+    pack.large[lane] = pack.relative[lane] if abs(record.level) > LARGE_LEVEL else 0.0
     pack.compounds[lane], pack.scales[lane] = record.compounds, record.scales
     at = 0
     for each in range(4):
@@ -186,7 +187,8 @@ def _place(record: Record, pack: Pack, lane: int) -> None:
 def _vacate(pack: Pack, actuals: FloatArray, lane: int) -> None:
     for time in range(int(pack.length[lane])):
         actuals[time, lane] = math.nan
-    pack.length[lane] = pack.relative[lane] = pack.compounds[lane] = pack.scales[lane] = 0.0
+    pack.length[lane] = pack.relative[lane] = pack.large[lane] = 0.0
+    pack.compounds[lane] = pack.scales[lane] = 0.0
     # An idle lane still runs. A trend left to decay would reach the slow, subnormal numbers.
     pack.trend[lane], pack.weights[PHI, lane] = 0.0, 1.0
 
@@ -194,9 +196,11 @@ def _vacate(pack: Pack, actuals: FloatArray, lane: int) -> None:
 @inlined
 def _take_stock(pack: Pack) -> None:
     """Note what the lanes need between them, so that a run can skip the rest."""
-    longest = compounds = ratios = 0.0
+    longest = compounds = ratios = large = 0.0
     for lane in range(LANES):
         longest = pack.length[lane] if pack.length[lane] > longest else longest
+        large += pack.large[lane]
         compounds += pack.compounds[lane]
         ratios += pack.relative[lane] + pack.scales[lane]
-    pack.longest, pack.any_compound, pack.any_ratio = int(longest), compounds > 0.0, ratios > 0.0
+    pack.longest, pack.any_large = int(longest), large > 0.0
+    pack.any_compound, pack.any_ratio = compounds > 0.0, ratios > 0.0

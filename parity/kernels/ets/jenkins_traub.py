@@ -1,6 +1,7 @@
 """The three-stage root finder of Jenkins and Traub (1972, CACM algorithm 419), to R's last bit.
 
-Its error is what matters here: see `misjudges_roots`. So keep every operation in its order.
+Its error is what matters here: see `misjudges_roots`. So keep every operation in its order. The
+calls of `complex` are for when the JIT is off: NumPy divides in another order than Python.
 
 The rows of `work` are polynomials, from the highest power down. `degree` is that of P, which loses
 one with each root found; H has one degree less, and tends to P without its nearest root.
@@ -163,7 +164,7 @@ def _divide_out(work: Work, row: np.int64, quotient: np.int64, degree: int, at: 
     for power in range(degree + 1):
         value = value * at + complex(work[row, power])
         work[quotient, power] = value
-    return value
+    return complex(value)
 
 
 @step

@@ -25,6 +25,14 @@ from parity.kernels.vectors import filled, load, store
 
 PERFECT_FIT = -1e10  # the floor of the likelihood criterion
 LOG_2 = math.log(2.0)
+# The first simplex is a tenth of the level wide, and must shrink to the weights' range. From about
+# this level on, its vertices then come so close that R ranks them by the rounding of its sum of
+# logarithms. So there we form that sum too.
+LARGE_LEVEL = 1e6
+
+_LOG_2_HEAD = 6.93147180369123816490e-01  # short enough that its multiples are exact
+_LOG_2_TAIL = 1.90821492927058770002e-10
+_ROOT_HALF = math.sqrt(0.5)
 
 Pack: TypeAlias = Any
 PACK = np.dtype(
@@ -39,11 +47,13 @@ PACK = np.dtype(
             ("compounds", float, LANES),
             ("scales", float, LANES),
             ("length", float, LANES),
+            ("large", float, LANES),  # whether the likelihood takes `logs` instead of the product
             # What a run leaves.
             ("misses", float, (MAX_LOOKAHEAD, LANES)),  # summed, by step ahead
             ("defined", float, LANES),  # the steps before a growth rate turned negative
             ("fraction", float, LANES),  # the product of the fitted values is this
             ("exponent", float, LANES),  # times two to this
+            ("logs", float, LANES),  # the logarithm of that product, summed term by term
             # What the lanes share.
             ("criterion", np.int64),
             ("lookahead", np.int64),  # the steps ahead that the criterion averages
@@ -51,6 +61,7 @@ PACK = np.dtype(
             ("longest", np.int64),
             ("any_compound", np.bool_),
             ("any_ratio", np.bool_),
+            ("any_large", np.bool_),
         ],
     ),
     align=True,
@@ -76,7 +87,8 @@ def run_pack(pack: Pack, actuals: FloatArray, rare: bool | None) -> None:
     misses = exponent = filled(0.0, LANES)
     fraction, defined = filled(1.0, LANES), length
     any_ratio, any_compound, cycle, slot = pack.any_ratio, rare, pack.cycle, 0
-    averages = pack.criterion == MEAN_SQUARE
+    averages, any_large = pack.criterion == MEAN_SQUARE, pack.any_large
+    store(pack.logs, 0, misses)
     if rare is not None:
         any_compound = pack.any_compound
         for ahead in range(pack.lookahead):
@@ -96,8 +108,11 @@ def run_pack(pack: Pack, actuals: FloatArray, rare: bool | None) -> None:
         if any_ratio:
             miss = if_number(actual, if_positive(takes_relative, relative, miss), 0.0)
             # One logarithm of a running product replaces a logarithm for each value.
-            fraction, grown = split_exponent(fraction * if_positive(length - time, fitted, 1.0))
+            factor = if_positive(length - time, fitted, 1.0)
+            fraction, grown = split_exponent(fraction * factor)
             exponent = exponent + grown
+            if any_large:
+                store(pack.logs, 0, load(pack.logs, 0, LANES) + _log_size(factor))
         size = miss * miss
         if rare is not None:
             if pack.criterion == INNOVATION_SIZE:
@@ -116,6 +131,19 @@ def run_pack(pack: Pack, actuals: FloatArray, rare: bool | None) -> None:
     store(pack.defined, 0, defined)
     store(pack.fraction, 0, fraction)
     store(pack.exponent, 0, exponent)
+
+
+@inlined
+def _log_size(values: Lanes) -> Lanes:
+    """log |values|, from the series of atanh. Far from 1, it nearly always rounds as `log` does."""
+    fraction, exponent = split_exponent(if_positive(values, values, 0.0 - values))
+    exponent = if_positive(fraction - _ROOT_HALF, exponent, exponent - 1.0)
+    fraction = if_positive(fraction - _ROOT_HALF, fraction, 2.0 * fraction)
+    ratio = (fraction - 1.0) / (fraction + 1.0)
+    series = filled(0.0, LANES)
+    for power in range(21, 0, -2):
+        series = series * (ratio * ratio) + 2.0 / power
+    return exponent * _LOG_2_HEAD + (ratio * series + exponent * _LOG_2_TAIL)
 
 
 @inlined
@@ -146,7 +174,9 @@ def loss_of(pack: Pack, lane: int) -> float:
         if misses == 0.0:
             return PERFECT_FIT
         loss: float = length * math.log(misses)
-        if pack.relative[lane] and math.isfinite(loss):
+        if pack.large[lane]:
+            loss += 2 * pack.logs[lane]
+        elif pack.relative[lane] and math.isfinite(loss):
             loss += 2 * (math.log(abs(pack.fraction[lane])) + LOG_2 * pack.exponent[lane])
         return loss
     if pack.criterion >= INNOVATION_SQUARE:

@@ -118,6 +118,7 @@ def _moved(at: FloatArray, direction: FloatArray, step: float) -> tuple[FloatArr
     return moved, first
 
 
+@np.errstate(divide="ignore", invalid="ignore")
 def _room(at: FloatArray, direction: FloatArray) -> FloatArray:
     """The step at which each weight reaches a bound."""
     return np.where(direction == 0, np.inf, np.maximum(((direction > 0) - at) / direction, 0.0))
