@@ -2,7 +2,9 @@
 
 import hashlib
 import logging
+import pickle
 import re
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -12,7 +14,11 @@ from typing import Any, TypeVar, cast
 
 import numba
 import platformdirs
-from numba.core import caching, codegen, compiler
+from numba.core import caching, codegen, compiler, serialize
+from numba.core.runtime import rtsys
+
+from parity.atomic import replacing
+from parity.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -89,42 +95,39 @@ def _fingerprint(file: Path) -> str:
     return hashlib.sha256("".join([source, *imported]).encode()).hexdigest()[:16]
 
 
-class _Locator(caching._CacheLocator):  # type: ignore[misc]
-    def __init__(self, function: Callable[..., Any], file: str) -> None:
-        self._py_file = file
-        self._line = function.__code__.co_firstlineno
+class _KernelCache(caching.NullCache):  # type: ignore[misc]
+    """A file for each compiled form, which says when it misses. Trouble with it only costs time.
 
-    def get_cache_path(self) -> str:
-        version = f"numba-{numba.__version__}"
-        return str(platformdirs.user_cache_path("parity") / version / self.get_source_stamp())
+    numba's cache lists the forms in an index file, which two processes can garble between them.
+    """
 
-    def get_source_stamp(self) -> str:
-        return _fingerprint(Path(self._py_file))
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._py_func = function
+        self._source = _fingerprint(Path(function.__code__.co_filename))
 
-    def get_disambiguator(self) -> str:
-        return str(self._line)
+    def _file(self, signature: object, code_generator: object) -> Path:
+        # The key covers the argument types, the processor, and the values that a closure holds.
+        key = caching.Cache._index_key(self, signature, code_generator)
+        place = self._py_func.__code__.co_firstlineno, self._source, sys.implementation.cache_tag
+        digest = hashlib.sha256(repr((key, place)).encode()).hexdigest()[:24]
+        folder = platformdirs.user_cache_path("parity") / f"numba-{numba.__version__}"
+        return folder / f"{self._py_func.__name__}-{digest}.nbc"
 
-    @classmethod
-    def from_function(cls, function: Callable[..., Any], file: str) -> "_Locator":
-        return cls(function, file)
+    def load_overload(self, signature: object, context: Any) -> object:
+        try:
+            parts = pickle.loads(self._file(signature, context.codegen()).read_bytes())
+        except (OSError, EOFError, pickle.UnpicklingError):
+            log.info("Compiling %s", self._py_func.__qualname__)
+            return None
+        # Finished code needs only the runtime, not the many imports that compiling does.
+        rtsys.initialize(context)
+        return compiler.CompileResult._rebuild(context, *parts)
 
-
-class _Storage(caching.CompileResultCacheImpl):  # type: ignore[misc]
-    _locator_classes = (_Locator,)
-
-
-class _KernelCache(caching.FunctionCache):  # type: ignore[misc]
-    """A cache that says when it misses, and that an unwritable folder merely slows down."""
-
-    _impl_class = _Storage
-
-    def load_overload(self, signature: object, context: object) -> object:
-        with suppress(OSError):
-            if (found := super().load_overload(signature, context)) is not None:
-                return found
-        log.info("Compiling %s", self._py_func.__qualname__)
-        return None
-
-    def save_overload(self, signature: object, compiled: object) -> None:
-        with suppress(OSError):
-            super().save_overload(signature, compiled)
+    def save_overload(self, signature: object, compiled: Any) -> None:
+        if compiled.library.has_dynamic_globals:
+            return  # it holds addresses, which mean nothing to another process
+        file = self._file(signature, compiled.codegen)
+        with suppress(OSError, InputError):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with replacing(file) as scratch:
+                scratch.write_bytes(serialize.dumps(compiled._reduce()))

@@ -160,4 +160,4 @@ def holm(pvalues: FloatArray) -> FloatArray:
     order = np.argsort(pvalues)[: np.count_nonzero(~np.isnan(pvalues))]
     adjusted = np.full(len(pvalues), np.nan)
     adjusted[order] = np.maximum.accumulate(pvalues[order] * np.arange(len(order), 0, -1))
-    return np.minimum(adjusted, 1.0)
+    return adjusted.clip(max=1.0)
