@@ -31,6 +31,7 @@ _NUMERIC_DTYPES = {
     "mixed-integer-float": float,
     "complex": complex,
 }
+_WITHOUT_NAN = ("boolean", "string", "date", "datetime")  # among these, pandas' NaN means NA
 
 
 def encode(value: Any) -> Node:
@@ -91,6 +92,8 @@ def _objects(values: Sequence[Any]) -> Node:
     """A vector if the values are scalars of one type, with None for NA; otherwise a list."""
     if not all(each is None or isinstance(each, _SCALARS) for each in values):
         return _list(values)
+    if pd.api.types.infer_dtype(values, skipna=True) in _WITHOUT_NAN:
+        values = [None if pd.isna(each) else each for each in values]
     missing = np.array([each is None or each is pd.NA or each is pd.NaT for each in values], bool)
     present = [each for each, absent in zip(values, missing, strict=True) if not absent]
     inferred = pd.api.types.infer_dtype(present, skipna=False) if present else "boolean"
@@ -100,7 +103,7 @@ def _objects(values: Sequence[Any]) -> Node:
         filled: NDArray[Any] = np.zeros(len(values), _NUMERIC_DTYPES[inferred])
         filled[~missing] = present
         return _numbers(filled, missing)
-    if pd.api.types.infer_dtype(values, skipna=True) == "string":
+    if inferred == "string":
         return _text([str(each) if isinstance(each, str) else None for each in values])
     if inferred in ("date", "datetime", "datetime64", "period", "timedelta"):
         index = pd.Index([None if each is pd.NA else each for each in values])

@@ -2,6 +2,7 @@
 # This code lives outside the global environment, which belongs to the script alone.
 
 MAX_WARNINGS <- 50
+MAX_DEPTH <- 200  # within Python's limit on recursion
 DATA_TYPES <- c("NULL", "logical", "integer", "double", "complex", "character", "raw", "list")
 
 state <- new.env()
@@ -38,10 +39,12 @@ for (name in c("file", "gzfile")) {
 
 # Values ------------------------------------------------------------------------------------------
 
-is_data <- function(x) {
+is_data <- function(x, depth = 0) {
+  if (depth > MAX_DEPTH) stop("its lists nest more than ", MAX_DEPTH, " deep", call. = FALSE)
   if (isS4(x) || !(typeof(x) %in% DATA_TYPES) || inherits(x, "POSIXlt")) return(FALSE)
-  for (part in attributes(x)) if (!is_data(part)) return(FALSE)
-  if (is.list(x)) for (i in seq_along(unclass(x))) if (!is_data(.subset2(x, i))) return(FALSE)
+  for (part in attributes(x)) if (!is_data(part, depth + 1)) return(FALSE)
+  if (!is.list(x)) return(TRUE)
+  for (i in seq_along(unclass(x))) if (!is_data(.subset2(x, i), depth + 1)) return(FALSE)
   TRUE
 }
 
@@ -125,6 +128,9 @@ describe_error <- function(error) {
   ))
 }
 
+# stop() with a condition that is not an error passes every handler, and ends up here.
+aborted <- function() describe_error(simpleError(paste("R gave up.", trimws(geterrmessage()))))
+
 # Sent only when it changes, because most calls load no package and open no new file.
 session_news <- function() {
   packages <- loadedNamespaces()
@@ -151,7 +157,7 @@ serve <- function(bytes) {
     {
       request <- unserialize(bytes, refhook = unsealed)
       ofile <- request$script  # scripts find their own folder through sys.frame(1)$ofile
-      withCallingHandlers(evaluate(request), warning = keep_warning)
+      withRestarts(withCallingHandlers(evaluate(request), warning = keep_warning), abort = aborted)
     },
     error = describe_error
   )

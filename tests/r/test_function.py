@@ -29,6 +29,8 @@ SCRIPT = """
       7
     }
     listen <- function() c(length(readLines("stdin")), nchar(readline()), interactive())
+    signal <- function() stop(simpleCondition("of my own"))
+    nest <- function() Reduce(function(inner, i) list(inner), 1:3000, 0)
     needs_package <- function() library(notapackage)
     needs_namespace <- function() notapackage::f()
     needs_file <- function() read.csv("absent.csv")
@@ -86,6 +88,8 @@ def test_warnings_arrive_once_each(function):
         ("crash", "crashed or was killed"),
         ("recurse", "infinite recursion|stack"),
         ("recurse_in_c", "stack"),
+        ("signal", "of my own"),
+        ("nest", "more than 200 deep"),
         ("strict", "converted from warning"),
         ("needs_package", "notapackage is not installed. Run .*install.*notapackage"),
         ("needs_namespace", "notapackage is not installed"),

@@ -41,7 +41,7 @@ ROUND_TRIPS = """
     data.frame(a = 1, a = 2, check.names = FALSE) ; data.frame(s = NA_character_)
     list(1, 2) ; list(a = 1, b = list(c = NULL, d = list("x", 2L))) ; list(a = 1, 2, a = 3)
     structure(list(a = 1), class = "mine", note = 1:2) ; structure(1, unit = "kg") ; quote(a + b)
-    sum ; matrix(list(1, "a"), 1) ; iris[1:2, ] ; iris[c(3, 7), ]
+    sum ; alist(a = ) ; matrix(list(1, "a"), 1) ; iris[1:2, ] ; iris[c(3, 7), ]
     c(a = as.Date("2020-01-01")) ; setNames(list(), NULL)
 """
 CODES = [code.strip() for line in ROUND_TRIPS.split("\n") for code in line.split(";") if line]
@@ -76,7 +76,9 @@ def dated(start, freq, count=3):
         ([1, 2.5, None, np.nan], "c(1, 2.5, NA, NaN)"),
         ((1, None), "c(1L, NA)"),
         (range(1, 4), "1:3"),
-        (["a", None], 'c("a", NA)'),
+        (["a", None, np.nan], 'c("a", NA, NA)'),
+        (pd.Series([True, np.nan]), "c(TRUE, NA)"),
+        ([dt.date(2020, 1, 2), np.nan], 'as.Date(c("2020-01-02", NA))'),
         ([1, "a", True], 'list(1L, "a", TRUE)'),
         ([[1, 2], [3]], "list(1:2, 3L)"),
         ({"a": None, 1: 2}, "list(a = NULL, `1` = 2L)"),
