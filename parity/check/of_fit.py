@@ -178,7 +178,7 @@ class FitCheck:
                 return not_checked([METRICS], reason, self.name)
             groups, tolerance = self._score(own), max(self.case.tolerance, CLOSED_FORM)
         self.out_of_scope += unsettled_note(self.name, groups)
-        ours = [self.fit.accuracy().to_dict()]
+        ours = [{str(name): value for name, value in self.fit.accuracy().items()}]
         self.scores[self.name] = {
             name: float(groups[0]["scores"][name]) for name in [*ours[0], "n"]
         }
