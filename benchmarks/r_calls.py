@@ -4,6 +4,7 @@ import subprocess
 import sys
 import timeit
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -11,15 +12,15 @@ import numpy as np
 import parity as pt
 from parity.r.locate import locate
 
-CALLS, REPEATS = 100, 30
+CALLS = 2000
 SIZES = (10**4, 10**5, 10**6, 10**7)
 WORST_GROWTH = 3  # of the time for each double, from 100,000 doubles to a million
 
 BARE_RPY2 = f"""
-import timeit
+import statistics, timeit
 from rpy2 import robjects
 echo = robjects.r("function(x) x")
-print(min(timeit.repeat(lambda: echo(1.5)[0], number={CALLS}, repeat={REPEATS})) / {CALLS})
+print(statistics.median(timeit.repeat(lambda: echo(1.5)[0], number=1, repeat={CALLS})))
 """
 
 
@@ -29,9 +30,9 @@ def bare_rpy2_seconds():
     return float(output.split()[-1])
 
 
-def best_seconds(function, argument, calls, repeats):
+def median_seconds(function, argument, calls):
     function(argument)
-    return min(timeit.repeat(lambda: function(argument), number=calls, repeat=repeats)) / calls
+    return median(timeit.repeat(lambda: function(argument), number=1, repeat=calls))
 
 
 def main():
@@ -39,15 +40,15 @@ def main():
         script = Path(folder, "echo.R")
         script.write_text("echo <- function(x) x")
         echo = pt.RFunction(script, "echo")
-        warm = best_seconds(echo, 1.5, CALLS, REPEATS)
-        series = best_seconds(echo, pt.datasets.treasury_spread(), CALLS, 5)
+        warm = median_seconds(echo, 1.5, CALLS)
+        series = median_seconds(echo, pt.datasets.treasury_spread(), CALLS)
         rng = np.random.default_rng(0)
-        trips = {size: best_seconds(echo, rng.normal(size=size), 1, 5) for size in SIZES}
+        trips = {size: median_seconds(echo, rng.normal(size=size), 5) for size in SIZES}
         pt.r.stop_workers()
     bare = bare_rpy2_seconds()
     limit = 2 * bare + 1e-3
 
-    print("| Warm call | ms |\n|---|---|")
+    print("| Warm call | median ms |\n|---|---|")
     print(f"| bare rpy2, one number | {bare * 1e3:.3f} |")
     print(f"| RFunction, one number (limit {limit * 1e3:.3f}) | {warm * 1e3:.3f} |")
     print(f"| RFunction, a ts of 558 months there and back | {series * 1e3:.3f} |")
