@@ -67,17 +67,16 @@ def names_of_weights(prefix: str, shape: Architecture, repeats: int) -> tuple[st
 
 
 def as_table(rows: Sequence[Row]) -> Parameters:
-    """Fits with the same names are laid out together: there can be thousands of names."""
-    groups: dict[tuple[str, ...], list[int]] = {}
-    for fit, (names, _) in enumerate(rows):
-        groups.setdefault(names, []).append(fit)
-    columns, values = Parameters.stacked(
-        [
-            Parameters(names, np.array([rows[fit][1] for fit in fits]))
-            for names, fits in groups.items()
-        ]
-    )
-    return Parameters(columns, values[np.argsort(np.concatenate(list(groups.values())))])
+    """A fit can have thousands of names, so each distinct layout of them is looked up once."""
+    column: dict[str, int] = {}
+    places = {
+        names: np.array([column.setdefault(name, len(column)) for name in names], dtype=np.int64)
+        for names in dict.fromkeys(names for names, _ in rows)
+    }
+    table = np.full((len(rows), len(column)), np.nan)
+    for fit, (names, values) in enumerate(rows):
+        table[fit, places[names]] = values
+    return Parameters(list(column), table)
 
 
 class Given:

@@ -133,7 +133,8 @@ def _groups(jobs: Sequence[Job], maxit: int) -> list[list[Job]]:
             if room <= 0:
                 groups.append([])
                 room = TASK_SECONDS
-            taken, waiting = np.split(waiting, [int(room / seconds) + 1])
+            count = int(room / seconds) + 1
+            taken, waiting = waiting[:count], waiting[count:]
             groups[-1].append(job._replace(weights=taken))
             room -= seconds * len(taken)
     return groups
