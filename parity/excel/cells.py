@@ -19,6 +19,7 @@ HEADER_ROW = 4
 FIRST_ROW = HEADER_ROW + 1
 LAST_ROW = 1_048_576
 LINE_HEIGHT, TALLEST_ROW = 13, 409
+_KEYWORDS = ("TRUE", "FALSE")
 LONGEST_LITERAL = 120  # Excel takes 255 units of UTF-16 between two quotes
 
 
@@ -106,9 +107,6 @@ class Sheet:
             self.highlights.append(Highlight(cells, f"OR({tests})", role))
 
 
-_KEYWORDS = ("TRUE", "FALSE")
-
-
 class Table:
     """A header with rows beneath it. It grows a column at a time."""
 
@@ -156,7 +154,7 @@ class Table:
         self, header: str, formula: str, style: str = "formula number", **references: IntArray
     ) -> str:
         letter = self.column(header, style)
-        self.fill(letter, formula, **references)
+        self.fill(letter, formula, None, **references)
         return letter
 
     def paste(

@@ -71,7 +71,7 @@ def bar_chart(title: str, labels: str, values: str, count: int, template: Templa
         for index in range(count)
     ]
     hidden = dict.fromkeys(["showSerName", "showCatName", "showLegendKey", "showPercent"], False)
-    series.dLbls = DataLabelList(showVal=True, txPr=_text(template), **hidden)  # type: ignore[arg-type]
+    series.dLbls = DataLabelList(showVal=True, txPr=_text(template), **hidden)
     chart.legend, chart.x_axis.scaling.orientation, chart.y_axis.scaling.min = None, "maxMin", 0
     _finished(chart, title, template)
     chart.y_axis.delete, chart.y_axis.majorGridlines = True, None

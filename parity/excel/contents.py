@@ -13,9 +13,11 @@ from parity.excel.cells import Sheet, SheetNames, Table, literal
 from parity.excel.charts import bar_chart
 from parity.excel.sheets.chart_data import ChartData
 from parity.excel.sheets.data import Data
+from parity.excel.sheets.ets import ETSWorkings
 from parity.excel.sheets.forecast import Forecast
 from parity.excel.sheets.inputs import Inputs
 from parity.excel.sheets.models import Models
+from parity.excel.sheets.network import NetworkWorkings
 from parity.excel.sheets.notes import notes_sheet
 from parity.excel.sheets.reconciliation import Reconciliation, figures_of
 from parity.excel.sheets.report import report_sheet
@@ -25,6 +27,8 @@ from parity.excel.sheets.summary import Summary
 from parity.excel.sheets.workings import Case, Workings, case_of_fit, cases_of_backtest
 from parity.excel.subject import Subject
 from parity.excel.template import Template
+from parity.models.ets.model import Smoothing
+from parity.models.networks.training import NetworkModel
 
 _FIXED_SHEETS = (
     *("Summary", "By step", "By series", "Inputs", "Forecast", "Data", "Test", "Losses", "Scored"),
@@ -75,16 +79,10 @@ class Contents:
     def _workings(self, cases: Iterable[Case]) -> Iterator[Workings]:
         captions = self._template.captions
         for case in cases:
-            # A family's modules load numba's kernels, so only those in use are imported.
-            package = type(case.model).__module__
-            if package.startswith("parity.models.ets"):
-                from parity.excel.sheets.ets import ETSWorkings
-
+            if isinstance(case.model, Smoothing):
                 name = self._names.claim(case.name, " workings")
                 yield ETSWorkings(case, self._subject, self._data, name, captions["ets"]["note"])
-            elif package.startswith("parity.models.networks"):
-                from parity.excel.sheets.network import NetworkWorkings
-
+            elif isinstance(case.model, NetworkModel):
                 name = self._names.claim(case.name, " workings")
                 yield NetworkWorkings(case, self._data, name, captions["network"]["note"])
 
@@ -107,7 +105,7 @@ class Contents:
         )
         summary.start_checks(self._data)
         summary.add_check("Reconciliation", reconciliation.status(), reconciliation.cell("A", 0))
-        outcome = literal(_NO_CHECK if check is None else check.headline)
+        outcome = literal(_outcome(check))
         summary.add_check("R check", outcome, in_r[0].prefix + "A4" if in_r else None)
         for each in workings:
             summary.add_check(each.sheet.name, each.status, each.status)
@@ -129,3 +127,11 @@ class Contents:
             *models.shared_sheets(),
             path.sheet,
         ]
+
+
+def _outcome(check: Report | None) -> str:
+    if check is None:
+        return _NO_CHECK
+    is_replay = check.about.get("answers", "live") != "live"
+    replay = " R's answers were replayed from a recording." * is_replay
+    return check.headline + replay + " Some results are out of scope." * bool(check.out_of_scope)

@@ -34,7 +34,7 @@ _INFIX = {
 _FUNCTIONS = {"abs": "ABS", "sqrt": "SQRT", "sign": "SIGN", "maximum": "MAX", "minimum": "MIN"}
 _COMPARISONS = {"greater": ">", "equal": "="}
 _REDUCTIONS = {"mean": "AVERAGE", "sum": "SUM", "count": "COUNT", "max": "MAX"}
-_GIVEN = {actual: "B", forecast: "C"}
+_GIVEN: dict[Expression, str] = {actual: "B", forecast: "C"}
 _HEADERS = {"mean": "Mean", "sum": "Total", "count": "Count", "max": "Largest"}
 
 

@@ -11,7 +11,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 from openpyxl import Workbook
-from openpyxl.cell import Cell
+from openpyxl.cell import WriteOnlyCell
 from openpyxl.formatting.rule import Rule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
@@ -41,7 +41,7 @@ class Frame:
             (role, size) for role, kind in used if kind == "number" for size in _SIZES.values()
         }
         self._style_ids = {
-            f"{role} {kind}": self._styled(Cell(book.active), role, kind).style_id
+            f"{role} {kind}": self._styled(WriteOnlyCell(book.active), role, kind).style_id
             for role, kind in sorted(used)
         }
         self._packed = BytesIO()

@@ -105,10 +105,12 @@ def sheet_data(sheet: Sheet, styles: Sequence[int], results: Sequence[Any]) -> I
     for top in range(1, last_row + 1, ROWS_AT_ONCE):
         bottom = min(top + ROWS_AT_ONCE, last_row + 1)
         grid = np.full((bottom - top, last_column), "", dtype=object)
-        for block, *details in zip(sheet.blocks, styles, formulas, results, strict=True):
+        for block, style, own, stored in zip(sheet.blocks, styles, formulas, results, strict=True):
             part = slice(*block.rows.searchsorted((top, bottom)))
             if part.start < part.stop:
-                grid[block.rows[part] - top, block.column - 1] = _cells(block, part, *details)
+                grid[block.rows[part] - top, block.column - 1] = _cells(
+                    block, part, style, own, stored
+                )
         yield "".join(
             f'<row r="{row}"{heights.get(row, "")}>{"".join(cells)}</row>'
             for row, cells in enumerate(grid.tolist(), top)

@@ -123,7 +123,7 @@ class Subject:
     @cached_property
     def series_starts(self) -> BoolArray:
         """By row: whether it is the first of its series."""
-        return np.diff(self.rows.series, prepend=-1) != 0
+        return np.diff(self.rows.series, prepend=-1).astype(bool)
 
     @cached_property
     def series_names(self) -> Any:
@@ -178,7 +178,7 @@ class Subject:
         if not isinstance(self.models.get(name or ""), Mean | LinearTrend):
             return np.empty(0)
         errors = (self.rows.actual - self.board.forecast_of(name)) / self.sizes[self.rows.series]
-        return errors[self.board.scored & ~np.isnan(errors)]
+        return np.compress(self.board.scored & ~np.isnan(errors), errors)
 
     def _hits_but_for_rounding(self, name: str | None, anywhere: bool) -> bool:
         hits = np.abs(self._relative_errors(name)) < _NOISE

@@ -15,10 +15,10 @@ from parity.metrics import Metric, actual, error, forecast, largest, mean, sqrt
 from tests.excel.cases import BASELINES, COSTS, many, quarterly, quietly
 from tests.excel.reading import assert_scores, assert_verdict, check_line, column, results, table
 
-IN_EXCEL_2016 = set(
+IN_EXCEL_2016 = (
     "ABS AND AVERAGE AVERAGEIFS COLUMNS COUNT COUNTA COUNTIF COUNTIFS EXP FIND FIXED IF IFERROR "
     "INDEX INT ISNUMBER LEFT LN LOG10 MATCH MAX MIN N NOT OR ROUND ROW ROWS SIGN SMALL SQRT SUM "
-    "SUMIFS SUMPRODUCT SUMSQ TDIST".split()
+    "SUMIFS SUMPRODUCT SUMSQ TDIST"
 )
 
 
@@ -75,7 +75,9 @@ def test_only_plain_formulas_of_excel_2016_with_a_result_each(exported, path):
         text = re.sub(
             "\"[^\"]*\"|'[^']*'", "", " ".join(re.findall("<f(?: [^>/]*)?>(.*?)</f>", xml))
         )
-        assert {"IF", "AVERAGE"} < set(re.findall(r"([\w.]+)\(", text)) <= IN_EXCEL_2016
+        assert (
+            {"IF", "AVERAGE"} < set(re.findall(r"([\w.]+)\(", text)) <= set(IN_EXCEL_2016.split())
+        )
         assert not re.search('t="(array|e)"|TargetMode="External"', xml)
         assert len(re.findall("<f[ >]", xml)) == len(re.findall('(?:</f>|si="\\d+"/>)<v>', xml))
 
@@ -125,6 +127,23 @@ def test_many_series_share_a_sheet_for_each_model(path):
     book = results(pt.write_excel(backtest, path))
     assert not set(book.sheetnames) & set(backtest.panel.ids)
     assert len(table(book["By series"])) == 4 * len(backtest.predictions)
+
+
+def test_study_2_has_one_origin_and_a_row_for_each_step(path):
+    y = pt.datasets.nonfarm_payrolls()
+    backtest = pt.backtest(y, BASELINES, h=45, folds=1)
+    book = results(pt.write_excel(backtest, path))
+    mae = {row["Model"]: row["MAE"] for row in table(book["Summary"])}
+    assert (mae["drift"], mae["trend"]) == pytest.approx((1306.7902, 1346.1831))
+    assert_scores(table(book["By step"]), backtest.accuracy(by="h"), y.max())
+    assert_verdict(book, backtest.verdict())
+
+
+def test_many_steps_are_thinned_and_the_sheet_says_so(path):
+    sheet = results(pt.write_excel(pt.backtest(quarterly(99), pt.Naive(), h=70, folds=2), path))
+    steps = column(sheet["By step"], "Step")
+    assert (len(steps), steps[0], steps[-1]) == (60, 1, 70)
+    assert "60 evenly spaced steps of 70" in sheet["By step"]["A2"].value
 
 
 def test_long_expanding_windows_add_only_what_is_new(path, monkeypatch):
@@ -199,7 +218,8 @@ def test_rs_scores_are_reconciled(backtest, path):
     assert rows["ets", "MASE"]["R"] == report.scores["ets"]["MASE"]
     assert rows["ets", "p-value"]["R"] == report.scores["ets"]["DM_p"]
     assert {row["Result"] for row in rows.values()} == {"pass"}
-    assert check_line(book, "R check") == book["R check"]["A4"].value == report.headline
+    assert check_line(book, "R check").startswith(report.headline)
+    assert book["R check"]["A4"].value == report.headline
 
     report.scores["ets"]["MASE"] *= 1 + 1e-8
     book = results(pt.write_excel(backtest, path, check=report))

@@ -61,8 +61,8 @@ def saved(tmp_path_factory):
     priced = export("priced", rolling(quarterly()), costs=pt.AsymmetricCost(over=1, under=1))
     inputs = {row[0].value: row[1].coordinate for row in openpyxl.load_workbook(priced)["Inputs"]}
     repricing = {
-        f"Inputs!{inputs['Cost of a unit too little']}": 0.02,
-        f"Inputs!{inputs['Significance level']}": 1e-12,
+        f"Inputs!{inputs['Cost of a unit too much']}": 0.02,
+        f"Inputs!{inputs['Significance level']}": 0.5,
     }
     pt.copy_templates(folder)
     paths = [
@@ -123,8 +123,8 @@ def test_an_edited_observation_moves_the_baselines_and_makes_pasted_forecasts_st
 def test_the_verdicts_follow_the_inputs(saved):
     backtest = rolling(quarterly())
     winners = set()
-    for name, under, alpha in (("priced", 1, 0.05), ("repriced", 0.02, 1e-12)):
-        book, costs = results(saved[name]), backtest.accuracy(pt.AsymmetricCost(1, under))
+    for name, over, alpha in (("priced", 1, 0.05), ("repriced", 0.02, 0.5)):
+        book, costs = results(saved[name]), backtest.accuracy(pt.AsymmetricCost(over, 1))
         assert_scores(table(book["Summary"], "Costs"), costs)
         assert_verdict(book, backtest.verdict(alpha=alpha))
         best = costs["asymmetric_cost"].idxmin()

@@ -103,7 +103,9 @@ def by_series(subject: Subject, models: Models, template: Template) -> Breakdown
     is_linked = len(series) <= MOST_LINKS
     table.labels("Series", subject.series_names[series], "link text" if is_linked else "label text")
     if is_linked:
-        places = (each.cell("A", first) for each in models.tables.values() for first in firsts)
+        places = (
+            each.cell("A", first) for each in models.tables.values() for first in firsts.tolist()
+        )
         sheet.links |= {f"B{row}": place for row, place in zip(table.rows, places, strict=True)}
     scopes = [Scope(each.between("{0}")) for each in models.tables.values()]
     python, lasts = (

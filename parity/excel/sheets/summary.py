@@ -36,7 +36,7 @@ class Summary:
         self.python = subject.scores(subject.all_metrics)
         self.cells: dict[str, list[str]] = {}
         longest = max(map(len, subject.names))
-        widths = {"A": min(max(longest + 12, 20), 36), COUNT: 9, EDGE: 38}
+        widths: dict[str, float] = {"A": min(max(longest + 12, 20), 36), COUNT: 9, EDGE: 38}
         self.sheet = Sheet("Summary", widths=widths, one_page=True)
         self.sheet.heading(self._captions["summary"]["title"], _description(subject))
         self._rankings = [group[0] for group in subject.costs]

@@ -92,7 +92,7 @@ def chosen_folds(subject: Subject, origin: Any, series: Any) -> IntArray:
             f"{label_text(origin)} is not an origin of {panel.name(number)}. "
             f"Its origins run from {first} to {last}."
         )
-    return folds[rows.origin[folds] == position]
+    return np.compress(rows.origin[folds] == position, folds)
 
 
 def cases_of_backtest(
