@@ -44,8 +44,8 @@ class Head:
     def _candidates(self, first: int) -> IntArray:
         """The rows above the data, except those that start as data does and so hold a bad value."""
         like_data = (self.cells[:first] == self.kinds) & (self.kinds != Kind.TEXT)
-        above = np.flatnonzero(~self.data[:first] & ~like_data[:, 0])
-        words = above[~like_data[above].any(axis=1)]
+        above: IntArray = np.flatnonzero(~self.data[:first] & ~like_data[:, 0])
+        words: IntArray = above[~like_data[above].any(axis=1)]
         if len(words) and self.filled[words].max() >= self.filled[above].max() - 1:
             return words
         return above
