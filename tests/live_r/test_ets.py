@@ -187,7 +187,7 @@ def test_backtests(model, refit):
 def test_r_refuses_what_we_refuse(model, values):
     with pytest.raises(pt.InputError):
         model.fit(values)
-    with pytest.raises(pt.ParityError, match="No model able|Inappropriate|Nonseasonal"):
+    with pytest.raises(pt.ParityError, match=r"No model able|Inappropriate|Nonseasonal"):
         in_r("fitted_in_r", values, 1, **model.given_options())
 
 

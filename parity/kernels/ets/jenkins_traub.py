@@ -19,7 +19,7 @@ from parity.kernels.jit import step
 Work: TypeAlias = NDArray[np.complex128]
 
 ROWS = 5
-P, H, P_QUOTIENT, H_QUOTIENT, H_SAVED = (np.int64(row) for row in range(ROWS))
+P, H, P_QUOTIENT, H_QUOTIENT, H_SAVED = range(ROWS)
 
 _EPSILON = 2.0**-52
 _PRODUCT_ERROR = 2 * math.sqrt(2) * _EPSILON
@@ -30,7 +30,7 @@ _PASSES, _SHIFTS, _PLAIN_STEPS, _NEWTON_STEPS = 2, 9, 5, 10
 
 @step
 def largest_root(coefficients: FloatArray, degree: int, work: Work) -> float:
-    """The largest modulus among the roots. The coefficients run up from a constant that is not 0."""
+    """The largest modulus among the roots. Coefficients run up from a constant, not 0."""
     for power in range(degree + 1):
         work[P, power] = coefficients[degree - power]
     direction, largest = _FIRST_DIRECTION, 0.0
@@ -150,7 +150,7 @@ def _correction(work: Work, degree: int, shift: complex, value: complex) -> comp
 
 
 @step
-def _next_h(work: Work, degree: int, ratio: complex, of_h: np.int64, of_p: np.int64) -> None:
+def _next_h(work: Work, degree: int, ratio: complex, of_h: int, of_p: int) -> None:
     for power in range(degree - 1, 0, -1):
         lower = work[of_h, power - 1]
         work[H, power] = ratio * lower + work[of_p, power] if ratio != 0 else lower
@@ -158,7 +158,7 @@ def _next_h(work: Work, degree: int, ratio: complex, of_h: np.int64, of_p: np.in
 
 
 @step
-def _divide_out(work: Work, row: np.int64, quotient: np.int64, degree: int, at: complex) -> complex:
+def _divide_out(work: Work, row: int, quotient: int, degree: int, at: complex) -> complex:
     """Horner's rule: the row's value `at` a point. The partial sums go to the row `quotient`."""
     value = 0j
     for power in range(degree + 1):
@@ -174,6 +174,6 @@ def _size(number: complex) -> float:
 
 
 @step
-def _copy(work: Work, source: np.int64, target: np.int64, count: int) -> None:
+def _copy(work: Work, source: int, target: int, count: int) -> None:
     for power in range(count):
         work[target, power] = work[source, power]

@@ -12,9 +12,10 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
+from parity.arrays import BoolArray
 from parity.kernels.vector_type import DOUBLE, INT64, Call, compiles, like_operands
 
-# Three 256-bit registers: enough to hide the latency, and to hold the nine seasonal candidates.
+# Two 256-bit registers. With 16 lanes the states spill, and LLVM splits 12 into scalars.
 LANES = 8
 
 Lanes: TypeAlias = Any
@@ -35,8 +36,12 @@ def _operands(call: Call) -> list[Any]:
     return [call.vector(each) for each in arguments]
 
 
+def _select(condition: BoolArray, chosen: Lanes, otherwise: Lanes) -> Lanes:
+    return np.where(condition, chosen, otherwise)[()]  # a scalar stays a scalar
+
+
 def if_positive(test: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
-    return np.where(test > 0, chosen, otherwise)[()]
+    return _select(test > 0, chosen, otherwise)
 
 
 @compiles(if_positive, _vector_or_float)
@@ -47,7 +52,7 @@ def _if_positive(call: Call) -> Any:
 
 def if_number(test: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
     """`otherwise` where `test` is NaN."""
-    return np.where(test == test, chosen, otherwise)[()]
+    return _select(test == test, chosen, otherwise)
 
 
 @compiles(if_number, _vector_or_float)

@@ -15,7 +15,7 @@ ACCURATE_FROM = 1e-4  # the lowest alpha and gamma for which they are
 
 @inlined
 def is_allowed(record: Record, scratch: FloatArray | None) -> bool:
-    """Whether the record's weights meet its bounds. With a season, `scratch` has period + 2 places."""
+    """Whether the weights meet their bounds. With a season, `scratch` has period + 2 places."""
     alpha, beta = record.weights[ALPHA], record.weights[BETA]
     gamma, phi = record.weights[GAMMA], record.weights[PHI]
     if record.bounded:
@@ -55,7 +55,7 @@ def _is_stable_with_season(
         return False
     room = 2 - alpha - gamma
     if phi <= 1.0:
-        # With beta 0 the roots are phi and those of the model without a trend, whose region is known.
+        # With beta 0 the roots are phi and those without a trend, whose region is known.
         if beta == 0.0:
             return room >= 0.0 and gamma >= -m * alpha
         # As beta grows from 0, no root can reach the unit circle before this bound. Most fits pass.

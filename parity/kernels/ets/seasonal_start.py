@@ -2,8 +2,6 @@
 
 import math
 
-import numpy as np
-
 from parity.arrays import FloatArray, IntArray
 from parity.kernels.ets.record import Record, Records
 from parity.kernels.ets.start import HEAD, start_from_head
@@ -51,7 +49,7 @@ def start_seasons(
                 else:
                     adjusted[time] = complete[first + time] - additive[time]
             _take_seasons(record, multiplicative if record.scales else additive)
-            start_from_head(record, adjusted, np.int64(0), count)
+            start_from_head(record, adjusted, 0, count)
 
 
 @inlined

@@ -1,7 +1,7 @@
 """Classical Holt-Winters smoothing: R's route for short and constant series, and initial="simple".
 
 The first values fix the initial states, and only the weights are fitted, by least squares. Beta is
-Holt's: the trend moves by alpha * beta of each error, where in the state-space form it moves by beta.
+Holt's: the trend moves by alpha * beta of each error, not by beta as in the state-space form.
 """
 
 import math
@@ -11,10 +11,11 @@ import numpy as np
 
 from parity.arrays import FloatArray
 from parity.kernels.ets.record import ALPHA, BETA, GAMMA, PHI, Records
-from parity.models.ets.filtering import copy_of, filtered, traced
+from parity.models.ets.filtering import copy_of, filtered
 from parity.models.ets.plan import START_SHARES
 from parity.models.ets.settings import Form, Settings
 from parity.models.ets.weights_search import minimise_in_unit_box
+from parity.stats.interpolation import na_interp
 
 CONSTANT_ALPHA = 0.99999
 
@@ -90,7 +91,7 @@ def _smooth(
     if free := [each for each in owned if fixed[each] is None]:
         weights[free] = _least_squares(values, records, free)
 
-    end, _ = traced(values, in_state_space(records))
+    end = filtered(values, in_state_space(records))
     sigma2 = float(end[0].squares) / np.count_nonzero(~np.isnan(values))
     if not math.isfinite(sigma2):
         raise NotSmoothableError("its fitted values are not finite")
@@ -106,8 +107,6 @@ def _start_states(records: Records, values: FloatArray, form: Form, period: int)
     if len(values) - missing.sum() < 2 and (form.trend != "N" or missing.any()):
         raise NotSmoothableError("it needs at least 2 values")
     if missing.any():
-        from parity.stats.interpolation import na_interp
-
         values = na_interp(values, period)
     record = records[0]
     if form.season != "N":

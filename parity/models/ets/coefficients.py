@@ -69,7 +69,7 @@ def record_of(
     if not set(needed) <= set(given) <= {*needed, *fixed}:
         raise InputError(
             f"{form} with period {period} has the parameters {', '.join(needed)}, but those given "
-            f"are {', '.join(map(str, params)) or 'none'}. Pass R's coef(fit) and the model's letters."
+            f"are {', '.join(map(str, params)) or 'none'}. Pass all of R's coef(fit)."
         )
     for name in weights:
         record.weights[WEIGHT_NAMES.index(name)] = given[name]
@@ -101,6 +101,6 @@ def _form_of(params: Mapping[str, float], settings: Settings, classical: bool) -
         return forms[0]
     found = f"could be {' or '.join(map(str, forms))}" if forms else f"are not those of {settings}"
     raise InputError(
-        f"The parameters {', '.join(map(str, params))} {found}. Name the model that R fitted, as in "
+        f"The parameters {', '.join(map(str, params))} {found}. Name the model, as in "
         'ETS("MAM", damped=True).load(params, y).'
     )

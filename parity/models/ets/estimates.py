@@ -8,7 +8,7 @@ import numpy as np
 from parity.arrays import BoolArray, FloatArray, IntArray
 from parity.data.panel import Panel
 from parity.data.windows import Windows
-from parity.kernels.ets.record import ALPHA, BETA, RECORD, Records
+from parity.kernels.ets.record import RECORD, Records
 from parity.kernels.ets.recursion import FITTED
 from parity.models.batch import (
     NOT_ESTIMABLE,
@@ -19,6 +19,7 @@ from parity.models.batch import (
     Parameters,
     Request,
 )
+from parity.models.ets.classical import in_state_space
 from parity.models.ets.coefficients import coefficient_counts, coefficient_table
 from parity.models.ets.filtering import deviance, filtered, information, traced
 from parity.models.ets.intervals import Simulation, forecast_from
@@ -100,7 +101,7 @@ class ETSEstimates(Estimates):
 
         ends, sigma2 = self.at_origins(panel, request)
         forecasts = forecast_from(ends, sigma2, request, self.simulation, innovations_of)
-        broken = (~np.isfinite(forecasts.mean).all(axis=1)).nonzero()[0]
+        broken = np.flatnonzero(~np.isfinite(forecasts.mean).all(axis=1))
         failures = {**forecasts.failures, **dict.fromkeys(broken.tolist(), _BREAKDOWN)}
         return forecasts._replace(failures=failures)
 
@@ -141,7 +142,7 @@ class ETSEstimates(Estimates):
         own[own] = _checksums(values, start[own], stop[own]) == self._checksums[fit[own]]
         classical = own & self.classical[fit]
         if classical.any():
-            records["weights"][classical, BETA] *= records["weights"][classical, ALPHA]
+            records[classical] = in_state_space(records[classical])
         return Runs(records, own, classical)
 
     def _variances(

@@ -1,6 +1,7 @@
 """Fitting a batch of windows: each goes the way that its plan says."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -14,15 +15,15 @@ from parity.models.ets import classical
 from parity.models.ets.estimates import ETSEstimates
 from parity.models.ets.intervals import Simulation
 from parity.models.ets.plan import AMPLE, Plan, longest_short_series, plan_for
-from parity.models.ets.search import NO_WINNER, search
+from parity.models.ets.search import NEED_EVERY_VALUE, NO_WINNER, search
 from parity.models.ets.settings import Form, Settings
 from parity.parallel import TASK_SECONDS, run_tasks
+from parity.stats.differencing import is_constant
 
-_NEED_EVERY_VALUE = ("sigma", "mae")  # the criteria that R leaves undefined over a gap
 _PLAIN_SECONDS, _SEASONAL_SECONDS = 2.5e-7, 4e-6  # a candidate's, for each observation
 
 
-def seconds_per_observation(forms: tuple[Form, ...] | list[Form]) -> float:
+def seconds_per_observation(forms: Iterable[Form]) -> float:
     return sum(_PLAIN_SECONDS if form.season == "N" else _SEASONAL_SECONDS for form in forms)
 
 
@@ -70,8 +71,6 @@ class Fitting:
         return groups
 
     def _is_constant(self, row: int) -> bool:
-        from parity.stats.differencing import is_constant
-
         return bool(self.lengths[row]) and is_constant(self._values(row))
 
     def _search(self, plan: Plan, rows: IntArray) -> None:
@@ -79,34 +78,25 @@ class Fitting:
         seconds = seconds_per_observation(plan.forms) * self.lengths[rows].sum()
         count = min(int(seconds / TASK_SECONDS), len(rows))
         pieces = np.array_split(rows, count) if count > 1 else [rows]
-        run_tasks([partial(self._search_piece, plan, piece) for piece in pieces], "ETS")
-
-    @np.errstate(all="ignore")
-    def _search_piece(self, plan: Plan, rows: IntArray) -> None:
-        assert plan.candidates is not None
-        gapped = self.counts[rows, 0] < self.lengths[rows]
-        has_gaps = bool(gapped.any())
-        records, winners = search(
-            self.panel.values,
-            plan.settings,
-            plan.candidates,
-            self.start[rows],
-            self.stop[rows],
-            has_gaps,
-        )
-        if has_gaps and plan.settings.opt_crit in _NEED_EVERY_VALUE:
-            winners[gapped] = NO_WINNER
-        self.estimates.keep(rows, [plan.forms[winner] for winner in winners.tolist()], records)
-        for row in rows[winners == NO_WINNER].tolist():
-            self._fail(row, self._why_no_winner(row, plan.settings))
+        gapped = self.counts[:, 0] < self.lengths
+        tasks = [
+            partial(
+                search, self.panel.values, plan, self.start[piece], self.stop[piece], gapped[piece]
+            )
+            for piece in pieces
+        ]
+        for piece, (records, winners) in zip(pieces, run_tasks(tasks, "ETS"), strict=True):
+            self.estimates.keep(piece, [plan.forms[each] for each in winners.tolist()], records)
+            for row in piece[winners == NO_WINNER].tolist():
+                self._fail(row, self._why_no_winner(row, plan.settings))
 
     def _why_no_winner(self, row: int, settings: Settings) -> Failure:
         gaps = np.flatnonzero(np.isnan(self._values(row)))
-        if len(gaps) and (gaps[0] < HEAD or settings.opt_crit in _NEED_EVERY_VALUE):
+        if len(gaps) and (gaps[0] < HEAD or settings.opt_crit in NEED_EVERY_VALUE):
             place = _literal(self.panel.label(int(self.start[row] + gaps[0])))
             needs = (
                 f'opt_crit="{settings.opt_crit}" needs every value'
-                if settings.opt_crit in _NEED_EVERY_VALUE
+                if settings.opt_crit in NEED_EVERY_VALUE
                 else f"{settings} starts from the first {HEAD} values"
             )
             advice = "Fill the gap, or start the series after it."

@@ -64,8 +64,8 @@ class Smoothing(BoxCoxModel):
 
     def restore_on_scale(self, panel: Panel, params: Mapping[str, float]) -> ETSEstimates:
         values, period, settings = panel.values, int(panel.periods[0]), self._settings
-        present = min(np.count_nonzero(~np.isnan(values)), AMPLE)
-        plan = plan_for(settings, period, len(values) > period, int(present), True)
+        present = min(int(np.count_nonzero(~np.isnan(values))), AMPLE)
+        plan = plan_for(settings, period, len(values) > period, present, True)
         classical = not (plan.forms or plan.failure or "s0" in params)
         classical |= settings.spots_constants and is_constant(values)
         form, records = record_of(params, settings, period, classical)
@@ -120,7 +120,7 @@ class ETS(Smoothing):
                 raise InputError(
                     f"The lower limit of {name}, {low:g}, is above its upper, {high:g}."
                 )
-        error, trend, season = self.model
+        error, trend, season = tuple(self.model)
         return Settings(
             error,
             trend,

@@ -28,7 +28,9 @@ class Plan(NamedTuple):
 
     settings: Settings  # with the season dropped where R drops it
     forms: tuple[Form, ...] = ()  # to search among; none for a short series
-    candidates: Records | None = None  # a record for each form, at its starting weights
+    candidates: Records = np.empty(
+        0, layout.RECORD
+    )  # a record for each form, at its starting weights
     note: str = ""
     failure: Failure | None = None
 

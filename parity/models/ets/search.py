@@ -2,32 +2,31 @@
 
 import numpy as np
 
-from parity.arrays import FloatArray, IntArray, offsets_of
+from parity.arrays import BoolArray, FloatArray, IntArray, offsets_of
 from parity.kernels.ets.estimate import estimate
 from parity.kernels.ets.record import MAX_PERIOD, Records
 from parity.kernels.ets.seasonal_start import FULL_CYCLES, start_seasons
 from parity.kernels.ets.start import start_level_and_trend
 from parity.models.ets.filtering import deviance, filtered, information
-from parity.models.ets.settings import Settings
+from parity.models.ets.plan import Plan
+from parity.stats.interpolation import na_interp
 
 NO_WINNER = -1
+NEED_EVERY_VALUE = ("sigma", "mae")  # the criteria that R leaves undefined over a gap
 
 
+@np.errstate(all="ignore")
 def search(
-    values: FloatArray,
-    settings: Settings,
-    candidates: Records,
-    start: IntArray,
-    stop: IntArray,
-    has_gaps: bool,
+    values: FloatArray, plan: Plan, start: IntArray, stop: IntArray, gapped: BoolArray
 ) -> tuple[Records, IntArray]:
-    """Each window's best record, and which of the candidates that is."""
+    """Each window's best record, and which of the plan's candidates that is."""
+    settings, candidates = plan.settings, plan.candidates
     grid = candidates[None].repeat(len(start), axis=0)
     grid["start"], grid["stop"] = start[:, None], stop[:, None]
     records, lengths, period = grid.reshape(-1), stop - start, int(candidates["period"].max())
     start_level_and_trend(values, records)
     if period > 1:
-        _start_seasons(values, grid, start, stop, period, has_gaps)
+        _start_seasons(values, grid, start, stop, period, bool(gapped.any()))
 
     # Alike models of alike length share a pack best, and the longest searches should start first.
     by_cost = (-candidates["dimension"]).argsort(kind="stable")
@@ -37,6 +36,8 @@ def search(
     deviances = deviance(filtered(values, records)).reshape(grid.shape)
     scores = information(settings.ic, deviances, candidates["dimension"], lengths[:, None])
     scores[np.isnan(scores) | (candidates["dimension"] >= lengths[:, None] - 1)] = np.inf
+    if settings.opt_crit in NEED_EVERY_VALUE:
+        scores[gapped] = np.inf
     winners = scores.argmin(axis=1)
     places = np.arange(0, len(records), len(candidates)) + winners
     winners[scores.take(places) == np.inf] = NO_WINNER
@@ -48,8 +49,6 @@ def _start_seasons(
 ) -> None:
     lengths = stop - start
     if has_gaps:
-        from parity.stats.interpolation import na_interp
-
         windows = map(slice, start, stop)
         values = np.concatenate([na_interp(values[window], period) for window in windows])
         start = offsets_of(lengths)[:-1]

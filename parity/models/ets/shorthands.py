@@ -76,7 +76,7 @@ def _settings(
         message = 'A damped trend needs initial="optimal". As in R, that is used instead.'
         warnings.warn(message, ParityWarning, stacklevel=7)
         simple = False
-    trend, season = components
+    trend, season = tuple(components)
     error = "M" if season == "M" or components == "MN" else "A"
     transformed = model.lambda_ is not None
     return Settings(

@@ -30,10 +30,16 @@ class _Point(NamedTuple):
 
 def minimise_in_unit_box(losses: Losses, start: FloatArray) -> FloatArray | None:
     """The weights at which the search stops, or None if it runs out of iterations."""
-    here, iterations = _evaluate(losses, start), 0
+    here, iterations, was_cornered = _evaluate(losses, start), 0, False
     pairs: deque[tuple[FloatArray, FloatArray]] = deque(maxlen=MEMORY)
     while (np.clip(here.gradient, here.at - 1, here.at) != 0).any():
-        found = _descend(losses, here, _target(here, pairs), may_overshoot=iterations > 0)
+        target, cornered = _target(here, pairs)
+        if was_cornered and not cornered:
+            # A step with every weight at a bound leaves R's factors stale, and it starts afresh.
+            pairs.clear()
+            target, cornered = _target(here, pairs)
+        was_cornered = cornered and bool(pairs)
+        found = _descend(losses, here, target, may_overshoot=iterations > 0)
         if found is None:
             if not pairs:
                 break
@@ -65,25 +71,25 @@ def _descend(
 
     def probe_at(step: float) -> Probe:
         tried.append(_evaluate(losses, target if step == 1 else step * direction + here.at))
-        return Probe(step, tried[-1].loss, tried[-1].gradient @ direction)
+        return Probe(step, tried[-1].loss, tried[-1].gradient.dot(direction))
 
-    origin = Probe(0.0, here.loss, here.gradient @ direction)
+    origin = Probe(0.0, here.loss, here.gradient.dot(direction))
     longest = _room(here.at, direction).min() if may_overshoot else 1.0
     return tried[-1] if origin.slope < 0 and search_line(probe_at, origin, longest) else None
 
 
-def _target(here: _Point, pairs: deque[tuple[FloatArray, FloatArray]]) -> FloatArray:
-    """The model's minimum over the weights that its steepest path leaves free, cut at a bound."""
+def _target(here: _Point, pairs: deque[tuple[FloatArray, FloatArray]]) -> tuple[FloatArray, bool]:
+    """The model's minimum over the weights left free, cut at a bound; and whether none was free."""
     curvature = np.eye(len(here.at))
-    if not pairs:
-        return _cauchy_point(here, curvature)[0]
-    move, change = pairs[-1]
-    curvature = _updated(curvature * (change @ change) / (move @ change), pairs)
-    corner, free = _cauchy_point(here, curvature)
-    newton, slopes = np.zeros(len(corner)), here.gradient + curvature @ (corner - here.at)
-    if free.any():
-        newton[free] = -np.linalg.lstsq(curvature[free][:, free], slopes[free])[0]
-    return _moved(corner, newton, 1.0)[0]
+    if pairs:
+        move, change = pairs[-1]
+        curvature = _updated(curvature * (change @ change) / (move @ change), pairs)
+    point, free = _cauchy_point(here, curvature)
+    if not (pairs and free.any()):
+        return point, not free.any()
+    newton, slopes = np.zeros(len(point)), here.gradient + curvature @ (point - here.at)
+    newton[free] = -np.linalg.lstsq(curvature[free][:, free], slopes[free])[0]
+    return _moved(point, newton, 1.0)[0], False
 
 
 def _updated(curvature: FloatArray, pairs: Iterable[tuple[FloatArray, FloatArray]]) -> FloatArray:
@@ -95,12 +101,13 @@ def _updated(curvature: FloatArray, pairs: Iterable[tuple[FloatArray, FloatArray
 
 
 def _cauchy_point(here: _Point, curvature: FloatArray) -> tuple[FloatArray, BoolArray]:
-    """The model's first minimum along the gradient, bent at the bounds; and the weights left free."""
+    """The model's first minimum along the gradient, bent at the bounds; and what is left free."""
     at, gradient = here.at, here.gradient
     free = ~(((at <= 0) & (gradient >= 0)) | ((at >= 1) & (gradient <= 0)))
     while (direction := -gradient * free).any():
         slope = (gradient + curvature @ (at - here.at)) @ direction
-        at, blocked = _moved(at, direction, max(-slope / (direction @ curvature @ direction), 0.0))
+        step = float(-slope / (direction @ curvature @ direction))
+        at, blocked = _moved(at, direction, max(step, 0.0))
         if blocked is None:
             break
         free[blocked] = False
