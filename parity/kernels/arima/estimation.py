@@ -9,6 +9,7 @@ from parity.arrays import FloatArray, IntArray
 from parity.kernels.arima.covariance import carry_through_transform, invert
 from parity.kernels.arima.lanes import each
 from parity.kernels.arima.layout import Orders, Process, lay_out
+from parity.kernels.arima.noise import start_is_noisy
 from parity.kernels.arima.objective import (
     CONDITIONAL,
     EXACT,
@@ -36,6 +37,7 @@ class Method(NamedTuple):
     start_given: bool
     n_cond: int
     least_root: float  # a fit with a smaller root is rejected before its Hessian; 0 for none
+    literal: bool  # use the Kalman filter throughout, and so round as R does
 
 
 @kernel
@@ -47,36 +49,50 @@ def estimate(
     scales: FloatArray,
     values: FloatArray,
     memory: FloatArray,
-) -> tuple[int, float, FloatArray]:
-    """Fill in the NaN of `values`. Returns the outcome, the objective and the inverse Hessian."""
+) -> tuple[int, float, FloatArray, bool]:
+    """Fill in the NaN of `values`.
+
+    Returns the outcome, the objective, the inverse Hessian, and whether a literal run may differ.
+    """
     process = lay_out(orders, data, memory)
     free = _missing_positions(values)
-    problem = Problem(process, sample_of(process, data, method.n_cond), values, scales, free)
-    search, inverse = new_search(len(free)), np.empty((len(free), len(free)))
+    sample = sample_of(process, data, method.n_cond, method.literal)
+    problem, search = Problem(process, sample, values, scales, free), new_search(len(free))
+    inverse = np.empty((len(free), len(free)))
+    outcome, value = _fit(problem, search, method, start, inverse)
+    is_fast = method.exact and not method.literal and len(free) > 0
+    return outcome, value, inverse, is_fast and start_is_noisy(process)
+
+
+@step
+def _fit(
+    problem: Problem, search: Search, method: Method, start: FloatArray, inverse: FloatArray
+) -> tuple[int, float]:
+    process, values, free = problem.process, problem.values, problem.free
     kind = (EXACT_TRANSFORMED if method.transform else EXACT) if method.exact else CONDITIONAL
 
     outcome = _find_start(problem, search, method, start)
     if outcome != CONVERGED:
-        return outcome, math.nan, inverse
+        return outcome, math.nan
     if len(free):
         outcome = minimise(problem, search, kind)
         if outcome == NOT_FINITE:
-            return outcome, math.nan, inverse
+            return outcome, math.nan
     mirrored = kind == EXACT_TRANSFORMED and _mirror_estimates(problem)
     value = value_here(problem, kind) if mirrored or not len(free) else minimum(search)
 
     _load_coefficients(process, values, kind)
     least = method.least_root
     if least and not (_roots_exceed(process, least, AR) and _roots_exceed(process, least, MA)):
-        return ROOT_TOO_SMALL, value, inverse
+        return ROOT_TOO_SMALL, value
     if not invert(hessian_here(problem, kind), inverse):
-        return SINGULAR, value, inverse
+        return SINGULAR, value
     if kind == EXACT_TRANSFORMED:
         carry_through_transform(problem, inverse)
     _load_coefficients(process, values, kind)
     for index in range(len(values)):
         values[index] = process.coefficients[index][0]
-    return outcome, value, inverse
+    return outcome, value
 
 
 @step

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from parity.arrays import FloatArray
+from parity.kernels.arima.gardner import fill_covariance
 from parity.kernels.arima.lanes import Lanes, Rows, each, log
 from parity.kernels.arima.layout import Process
-from parity.kernels.arima.stationary import fill_covariance
 from parity.kernels.jit import inlined, step
 from parity.kernels.vectors import exceeds, where
 
@@ -41,7 +41,7 @@ def deviance(totals: Totals) -> Lanes:
 
 @step
 def reset(process: Process) -> None:
-    """Go back to before the first observation. `column` holds the stationary first column."""
+    """Go back to before the first observation."""
     size = process.size
     for index in range(size * size):
         process.covariance[index] = each(0.0)
@@ -53,16 +53,22 @@ def reset(process: Process) -> None:
 
 
 @step
-def run(process: Process, start: int, stop: int, totals: Totals) -> Totals:
-    """Take in these observations. `residuals` gets their errors, scaled to equal variances."""
+def run(process: Process, start: int, stop: int, totals: Totals, literal: bool) -> Totals:
+    """Take in these observations. `residuals` gets their errors, scaled to equal variances.
+
+    Past values that were all observed are certain, and are left out of the covariance unless the run
+    is `literal`. R keeps them, with the rounding errors of the prior variance.
+    """
     squares, log_variances, used = totals
     zero, one = each(0.0), each(1.0)
     known = _known_before(process, start)
     for time in range(start, stop):
         value = process.series[time]
-        size = process.size if known < process.lost else process.states
+        size = process.size if literal or known < process.lost else process.states
         variance = _next_variance(process, process.covariance, size)
-        error = value - _observation(process, process.state, 1, process.size)
+        error = value - process.state[0]
+        for lag in range(process.lost):
+            error = error - process.undifference[lag] * process.state[process.states + lag]
         process.residuals[time] = each(error[0] / np.sqrt(variance[0]))
         if value[0] == value[0]:
             _observe(process, error, variance, size)
@@ -72,8 +78,11 @@ def run(process: Process, start: int, stop: int, totals: Totals) -> Totals:
             used = used + where(counts, one, zero)
             known += 1
         else:
+            known, size = 0, process.size
+        if size > process.states:
             _advance_covariance(process, process.covariance)
-            known = 0
+        else:
+            _advance_arma_covariance(process)
         _advance(process, process.state, 1)
     return Totals(squares, log_variances, used)
 
@@ -94,7 +103,9 @@ def _known_before(process: Process, time: int) -> int:
 def _observation(process: Process, vector: Rows, stride: int, size: int) -> Lanes:
     total = vector[0]
     for index in range(process.states, size):
-        total += process.undifference[index - process.states] * vector[index * stride]
+        weight = process.undifference[index - process.states]
+        if weight[0] != 0:
+            total += weight * vector[index * stride]
     return total
 
 
@@ -102,32 +113,41 @@ def _observation(process: Process, vector: Rows, stride: int, size: int) -> Lane
 def _next_variance(process: Process, covariance: Rows, size: int) -> Lanes:
     """Also fills `column`. The state past `size` is certain."""
     for row in range(size):
-        process.column[row] = _observation(process, covariance + row * process.size, 1, size)
+        process.column[row] = covariance[row * process.size]
+    for lagged in range(process.states, size):
+        weight = process.undifference[lagged - process.states]
+        if weight[0] != 0:
+            for row in range(size):
+                process.column[row] += covariance[row * process.size + lagged] * weight
     return _observation(process, process.column, 1, size)
 
 
 @step
 def _observe(process: Process, error: Lanes, variance: Lanes, size: int) -> None:
-    """Correct the state, and take the covariance on to the next observation."""
-    column, covariance, ma, stride = process.column, process.covariance, process.ma, process.size
-    precision = 1.0 / variance
+    column, covariance, stride = process.column, process.covariance, process.size
     for i in range(size):
-        process.state[i] += column[i] * (error * precision)
-    if size > process.states:
-        for i in range(size):
-            share = column[i] * precision
-            for j in range(size):
-                covariance[i * stride + j] -= share * column[j]
-        _advance_covariance(process, covariance)
-        return
-    # The first state is now certain too, so the step only shifts what is left.
-    for i in range(size):
-        for j in range(size):
-            entry = ma[i] * ma[j]
-            if i + 1 < size and j + 1 < size:
+        process.state[i] += column[i] * error / variance
+        covariance[i * stride + i] -= column[i] * column[i] / variance
+        for j in range(i):
+            explained = column[i] * column[j] / variance
+            covariance[i * stride + j] -= explained
+            covariance[j * stride + i] -= explained
+
+
+@step
+def _advance_arma_covariance(process: Process) -> None:
+    """`_advance_covariance` for a state with no uncertain past values, in R's order."""
+    ar, ma, covariance, stride = process.ar, process.ma, process.covariance, process.size
+    count, first = process.states, process.first_spare
+    for i in range(count):
+        first[i] = covariance[i * stride]
+    first[count] = each(0.0)
+    for i in range(count):
+        for j in range(count):
+            entry = ma[i] * ma[j] + ar[i] * ar[j] * first[0]
+            if i + 1 < count and j + 1 < count:
                 entry += covariance[(i + 1) * stride + j + 1]
-                entry -= column[i + 1] * precision * column[j + 1]
-            covariance[i * stride + j] = entry
+            covariance[i * stride + j] = entry + ar[i] * first[j + 1] + ar[j] * first[i + 1]
 
 
 @step
@@ -151,8 +171,8 @@ def _advance_covariance(process: Process, covariance: Rows) -> None:
         _advance(process, covariance + index, size)
     for index in range(size):
         _advance(process, covariance + index * size, 1)
-    for i in range(process.states):
-        for j in range(process.states):
+    for i in range(process.ma_degree + 1):
+        for j in range(process.ma_degree + 1):
             covariance[i * size + j] += process.ma[i] * process.ma[j]
 
 

@@ -6,7 +6,7 @@ from parity.arrays import FloatArray
 from parity.kernels.arima.lanes import Rows, each, memory_for, rows_in
 from parity.kernels.jit import step
 
-_VECTORS = 13
+_VECTORS = 14
 
 
 class Orders(NamedTuple):
@@ -35,6 +35,7 @@ class Process(NamedTuple):
     points: Rows  # where the optimiser wants the objective
     coefficients: Rows
     ar: Rows  # from lag 1
+    worst_ar: Rows  # see noise.py
     ma: Rows  # from lag 0, where it is 1
     undifference: Rows  # the weights of the past values in the next, from lag 1
     state: Rows
@@ -56,7 +57,7 @@ def memory_of(orders: Orders, data: FloatArray) -> FloatArray:
     p, d, q, P, D, Q, period = orders
     size = max(p + P * period, q + Q * period + 1) + d + D * period
     vector = size + 1 + p + q + P + Q + len(data)
-    return memory_for(_VECTORS * vector + 2 * size * size + 2 * data.shape[1])
+    return memory_for(_VECTORS * vector + 2 * size * (size + 1) + 2 * data.shape[1])
 
 
 @step
@@ -70,7 +71,7 @@ def lay_out(orders: Orders, data: FloatArray, memory: FloatArray) -> Process:
     for index in range(_VECTORS * vector):
         rows[index] = each(0.0)
     matrices = rows + _VECTORS * vector
-    series = matrices + 2 * size * size
+    series = matrices + 2 * size * (size + 1)
     process = Process(
         orders,
         length,
@@ -92,8 +93,9 @@ def lay_out(orders: Orders, data: FloatArray, memory: FloatArray) -> Process:
         rows + 10 * vector,
         rows + 11 * vector,
         rows + 12 * vector,
+        rows + 13 * vector,
         matrices,
-        matrices + size * size,
+        matrices + size * (size + 1),
         series,
         series + length,
     )

@@ -28,7 +28,7 @@ STEPS_BETWEEN_LOGARITHMS = 64  # so many variances below IGNORED_VARIANCE cannot
 def conditional_squares(
     process: Process, first: int, ar_lags: IntArray, ma_lags: IntArray
 ) -> Totals:
-    """Fill `residuals`, taking those before `first` as zero. Lags come longest first."""
+    """Fill `residuals`, taking those before `first` as zero."""
     series, residuals, ar, ma = process.series, process.residuals, process.ar, process.ma
     zero, one = each(0.0), each(1.0)
     squares, used = each(0.0), each(0.0)

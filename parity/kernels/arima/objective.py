@@ -11,7 +11,7 @@ from parity.kernels.arima.layout import Process
 from parity.kernels.arima.likelihood import conditional_squares, exact_totals
 from parity.kernels.arima.polynomials import constrain, multiply_out
 from parity.kernels.arima.stationary import fill_first_column
-from parity.kernels.jit import step
+from parity.kernels.jit import inlined, step
 from parity.kernels.vectors import exceeds
 
 CONDITIONAL, EXACT, EXACT_TRANSFORMED = 0, 1, 2
@@ -20,38 +20,33 @@ CONDITIONAL, EXACT, EXACT_TRANSFORMED = 0, 1, 2
 class Sample(NamedTuple):
     """The series and its regressors, a row each, and what the objective needs to know of them."""
 
-    levels: FloatArray
-    differences: FloatArray
+    data: FloatArray
     complete: bool
+    literal: bool  # every operation of the likelihood is R's, and so is its rounding noise
     conditioned: int  # observations that the conditional sum of squares takes as given
     ar_lags: IntArray
     ma_lags: IntArray
 
 
 @step
-def sample_of(process: Process, data: FloatArray, n_cond: int) -> Sample:
-    p, d, q, _, D, _, period = process.orders
-    differences, complete = np.empty(data.shape), True
+def sample_of(process: Process, data: FloatArray, n_cond: int, literal: bool) -> Sample:
+    p, _, q, _, _, _, period = process.orders
+    complete = True
     for row in range(len(data)):
         for time in range(process.length):
-            differences[row, time] = data[row, time]
             complete &= data[row, time] == data[row, time]
-        for factor in range(d + D):
-            lag = 1 if factor < d else period
-            for time in range(process.length - 1, lag - 1, -1):
-                differences[row, time] -= differences[row, time - lag]
     # In R a missing value spoils a residual even through a coefficient that is always zero.
     ar_lags = _lags(process.ar_degree, p if complete else period, period)
     ma_lags = _lags(process.ma_degree, q if complete else period, period)
     conditioned = process.lost + max(n_cond, process.ar_degree)
-    return Sample(data, differences, complete, conditioned, ar_lags, ma_lags)
+    return Sample(data, complete, literal, conditioned, ar_lags, ma_lags)
 
 
 @step
 def _lags(degree: int, plain_order: int, period: int) -> IntArray:
-    """The lags at which a seasonal product has a term, longest first."""
+    """The lags at which a seasonal product has a term."""
     lags, count = np.empty(degree, np.int64), 0
-    for lag in range(degree, 0, -1):
+    for lag in range(1, degree + 1):
         if lag % period <= plain_order:
             lags[count] = lag
             count += 1
@@ -70,6 +65,15 @@ def subtract_regression(process: Process, data: FloatArray) -> None:
 
 
 @step
+def difference(process: Process) -> None:
+    _, d, _, _, D, _, period = process.orders
+    for factor in range(d + D):
+        lag = 1 if factor < d else period
+        for time in range(process.length - 1, lag - 1, -1):
+            process.series[time] -= process.series[time - lag]
+
+
+@step
 def constrain_ar(process: Process) -> None:
     p, _, q, P, _, _, _ = process.orders
     constrain(process.coefficients, p)
@@ -82,18 +86,21 @@ def evaluate(process: Process, sample: Sample, kind: int) -> Lanes:
     if kind == EXACT_TRANSFORMED:
         constrain_ar(process)
     multiply_out(process)
+    subtract_regression(process, sample.data)
     if kind == CONDITIONAL:
-        subtract_regression(process, sample.differences)
+        difference(process)
         totals = conditional_squares(process, sample.conditioned, sample.ar_lags, sample.ma_lags)
-    elif (
-        fill_first_column(process)
-        and sample.complete
-        and exceeds(IGNORED_VARIANCE, process.column[0]) == ALL_LANES
-    ):
-        subtract_regression(process, sample.differences)
+    elif sample.complete and not sample.literal and _counts_every_difference(process):
+        difference(process)
         totals = exact_totals(process)
     else:
-        subtract_regression(process, sample.levels)
         reset(process)
-        totals = run(process, 0, process.length, no_totals())
+        totals = run(process, 0, process.length, no_totals(), sample.literal)
     return deviance(totals)
+
+
+@inlined
+def _counts_every_difference(process: Process) -> bool:
+    """Also fills `column`. Near a unit root, R leaves further observations out."""
+    stationary = fill_first_column(process)
+    return stationary and exceeds(IGNORED_VARIANCE, process.column[0]) == ALL_LANES

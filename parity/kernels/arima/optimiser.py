@@ -8,7 +8,8 @@ import numpy as np
 from parity.arrays import FloatArray, IntArray
 from parity.kernels.arima.lanes import WIDTH, Lanes, each, lanes
 from parity.kernels.arima.layout import Process
-from parity.kernels.arima.objective import Sample, evaluate
+from parity.kernels.arima.noise import note_if_worst
+from parity.kernels.arima.objective import CONDITIONAL, Sample, evaluate
 from parity.kernels.bfgs import (
     CONVERGED,
     NEEDS_VALUE,
@@ -19,7 +20,7 @@ from parity.kernels.bfgs import (
     take_value,
     trial,
 )
-from parity.kernels.jit import step
+from parity.kernels.jit import inlined, step
 
 DIFFERENCE_STEP = 1e-3
 RELATIVE_TOLERANCE = 2.0**-26
@@ -73,6 +74,8 @@ def minimise(problem: Problem, search: Search, kind: int) -> int:
             status = _backtrack(problem, search, kind)
         elif _fill_gradient(problem, search, kind):
             status = take_gradient(search)
+            if kind != CONDITIONAL:
+                note_if_worst(problem.process)
         else:
             return NOT_FINITE
     for index in range(len(problem.free)):
@@ -118,20 +121,37 @@ def _fill_gradient(problem: Problem, search: Search, kind: int) -> bool:
 @step
 def hessian_here(problem: Problem, kind: int) -> FloatArray:
     """Differences of gradients. R scales a gradient's step, but not the step between them."""
-    points, count = problem.process.points, len(problem.free)
-    hessian = np.empty((count, count))
+    count = len(problem.free)
+    centre, hessian = np.empty(count), np.empty((count, count))
+    _stand_at_values(problem)
     for i in range(count):
+        centre[i] = problem.process.points[i][0]
+    for i in range(count):
+        outer = problem.scales[problem.free[i]]
+        stride = DIFFERENCE_STEP / outer
+        above = centre[i] + stride
+        below = above - 2 * stride
         for j in range(count):
-            outer, inner = problem.scales[problem.free[i]], problem.scales[problem.free[j]]
-            if j < i and outer == inner == 1:
+            inner = problem.scales[problem.free[j]]
+            if j < i and outer == inner == 1 and not problem.sample.literal:
                 hessian[i, j] = hessian[j, i]
                 continue
-            _stand_at_values(problem)
-            points[i] += lanes(1.0, 1.0, -1.0, -1.0) * (DIFFERENCE_STEP / outer)
-            points[j] += lanes(1.0, -1.0, 1.0, -1.0) * DIFFERENCE_STEP
-            values = _evaluate_points(problem, kind)
-            change = (values[0] - values[1]) - (values[2] - values[3])
-            hessian[i, j] = change / (4 * DIFFERENCE_STEP * DIFFERENCE_STEP * inner)
+            change = _slope_change(problem, kind, centre, i, lanes(above, above, below, below), j)
+            hessian[i, j] = change / (2 * stride * outer * inner)
             if j < i:
                 hessian[i, j] = hessian[j, i] = 0.5 * (hessian[i, j] + hessian[j, i])
+        centre[i] = below + stride  # as in R, which does not come back to the same bits
     return hessian
+
+
+@inlined
+def _slope_change(
+    problem: Problem, kind: int, centre: FloatArray, moved: int, places: Lanes, along: int
+) -> float:
+    points = problem.process.points
+    for index in range(len(centre)):
+        points[index] = each(centre[index])
+    points[moved] = places
+    points[along] += lanes(1.0, -1.0, 1.0, -1.0) * DIFFERENCE_STEP
+    values, width = _evaluate_points(problem, kind), 2 * DIFFERENCE_STEP
+    return float((values[0] - values[1]) / width - (values[2] - values[3]) / width)

@@ -37,7 +37,9 @@ def fold(values: Rows, count: int, partial: Lanes, scale: Lanes) -> None:
 @step
 def to_partials(ar: Rows, count: int) -> None:
     for order in range(count - 1, 0, -1):
-        fold(ar, order, ar[order], 1.0 / (1.0 - ar[order] * ar[order]))
+        fold(ar, order, ar[order], each(1.0))
+        for index in range(order):
+            ar[index] = ar[index] / (1.0 - ar[order] * ar[order])
 
 
 @step
@@ -77,6 +79,9 @@ def make_invertible(ma: Rows, count: int, spare: Rows) -> bool:
         return False
     while ma[count - 1][0] == 0:
         count -= 1
+    if count == 1:
+        ma[0] = 1.0 / ma[0]
+        return True
     roots = np.empty(count, np.complex128)
     product = np.empty(count + 1, np.complex128)
     _find_inverse_roots(ma, roots)

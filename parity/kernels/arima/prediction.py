@@ -14,9 +14,8 @@ from parity.kernels.arima.kalman import (
 from parity.kernels.arima.lanes import each
 from parity.kernels.arima.layout import Orders, lay_out
 from parity.kernels.arima.likelihood import conditional_squares
-from parity.kernels.arima.objective import sample_of, subtract_regression
+from parity.kernels.arima.objective import difference, sample_of, subtract_regression
 from parity.kernels.arima.polynomials import multiply_out
-from parity.kernels.arima.stationary import fill_first_column
 from parity.kernels.jit import kernel
 
 FILTERED = -1
@@ -43,16 +42,15 @@ def predict(
         process.coefficients[index] = each(coefficients[index])
     multiply_out(process)
     subtract_regression(process, data)
-    fill_first_column(process)
     reset(process)
     totals, time = no_totals(), 0
     for origin in range(len(stops)):
-        totals, time = run(process, time, stops[origin], totals), stops[origin]
+        totals, time = run(process, time, stops[origin], totals, False), stops[origin]
         forecast_means(process, means[origin])
         forecast_variances(process, variances[origin])
     if n_cond != FILTERED:
-        sample = sample_of(process, data, n_cond)
-        subtract_regression(process, sample.differences)
+        sample = sample_of(process, data, n_cond, False)
+        difference(process)
         totals = conditional_squares(process, sample.conditioned, sample.ar_lags, sample.ma_lags)
     residuals = np.empty(time)
     for index in range(time):

@@ -1,7 +1,7 @@
-"""The covariance of an ARMA state before any observation.
+"""The covariances of an ARMA state with its next observation, before any has been seen.
 
 The autocovariances come from Tunnicliffe Wilson's (1979) recursion, whose cost is quadratic in the
-order. The state's first entry is the observation, as in Gardner, Harvey and Phillips (1980).
+order. The state's first entry is the observation.
 """
 
 from parity.kernels.arima.lanes import ALL_LANES, Rows, each
@@ -58,18 +58,3 @@ def _solve_autocovariances(ar: Rows, degree: int, values: Rows, partials: Rows) 
             total += partials[lag - 1] * values[order - lag]
         values[order] = total
     return stationary
-
-
-@step
-def fill_covariance(process: Process) -> None:
-    """Extend `column` to the ARMA part of `covariance`, which one step must leave unchanged."""
-    ar, ma, column, covariance = process.ar, process.ma, process.column, process.covariance
-    size, last = process.size, process.states - 1
-    for i in range(last, -1, -1):
-        for j in range(last, i - 1, -1):
-            entry = ma[i] * ma[j] + ar[i] * (ar[j] * column[0] + column[j + 1])
-            entry += ar[j] * column[i + 1]
-            if j < last:
-                entry += covariance[(i + 1) * size + j + 1]
-            covariance[i * size + j] = entry
-            covariance[j * size + i] = entry

@@ -104,7 +104,7 @@ class AutoARIMA(BoxCoxModel):
         _check_test_args(self.test_args)
 
     def seconds_per_observation(self) -> float:
-        return 5e-5 if self.stepwise else 3e-4
+        return 2e-4 if self.stepwise else 1e-3
 
     def estimate_on_scale(self, panel: Panel, windows: Windows) -> Estimates:
         check_regressor_names(panel.xreg_names)

@@ -1,6 +1,7 @@
 """Fitting and scoring the models of one search, as `auto.arima` does."""
 
 import math
+from contextlib import suppress
 
 import numpy as np
 
@@ -57,7 +58,10 @@ class Candidates:
     def keep(self, candidate: Candidate, approximate: bool) -> Solution:
         """The finished fit of the chosen model."""
         method = self._method(approximate)
-        solution = self._solution(candidate, method) or self._solve(candidate, method, 0.0)
+        solution = self._solution(candidate, method) or self._solve(candidate, method, 0.0, True)
+        if not solution.final:
+            with suppress(Refusal):  # where R's own fit fails by a hair, the search's fit stands
+                solution = self._solve(candidate, method, LEAST_ROOT, True)
         finish(solution, self.span, self.observations)
         solution.criteria = self._criteria(solution, approximate)
         solution.trace = self.trace
@@ -76,18 +80,18 @@ class Candidates:
         key = candidate, method
         if key not in self._solutions:
             try:
-                self._solutions[key] = self._solve(candidate, method, LEAST_ROOT)
+                self._solutions[key] = self._solve(candidate, method, LEAST_ROOT, False)
             except Refusal:
                 self._solutions[key] = None
         return self._solutions[key]
 
-    def _solve(self, candidate: Candidate, method: str, least_root: float) -> Solution:
+    def _solve(self, candidate: Candidate, method: str, least_root: float, final: bool) -> Solution:
         spec = self._spec(candidate)
         if candidate.constant not in self._regressions:
             rows = spec.rows(self.span.values, self.span.xreg)
             self._regressions[candidate.constant] = regression_start(spec, rows, len(rows) - 1)
         settings = method_named(method, least_root=least_root)
-        return solve(spec, self._regressions[candidate.constant], settings)
+        return solve(spec, self._regressions[candidate.constant], settings, final=final)
 
     def _criteria(self, solution: Solution, approximate: bool) -> Criteria:
         count = self.observations - solution.spec.lost

@@ -28,6 +28,10 @@ MAX_ORDER = 100  # R's limit on the AR coefficients that it transforms
 MAX_DIFFERENCES = 10
 MAX_STATES = 350  # R's own limit
 MAX_LOST = 1_000
+# The Kalman filter rounds as R does, and costs about this much an observation beside the square of
+# its state. Up to a budget it runs wherever rounding may decide; the fast likelihood does the rest.
+FILTER_OVERHEAD = 400
+FILTER_BUDGET = 1_500_000
 
 _REASONS = {
     NOT_FINITE: "its likelihood is not finite at a point that the search reached, as when the "
@@ -75,6 +79,7 @@ class Solution:
     used: int  # the observations left after differencing
     n_cond: int  # FILTERED, unless the conditional sum of squares was minimised
     converged: bool = True
+    final: bool = True
     sigma2: float = math.nan
     criteria: Criteria | None = None
     skipped: int = 0  # leading observations that the fit left out
@@ -108,15 +113,14 @@ def method_named(
     n_cond: int = 0,
     least_root: float = 0.0,
 ) -> Method:
-    return Method(name != "ML", name != "CSS", transform, start_given, n_cond, least_root)
+    return Method(name != "ML", name != "CSS", transform, start_given, n_cond, least_root, False)
 
 
 def check_size(spec: Spec) -> None:
-    p, _, q, P, _, Q, period = spec.orders
-    if (lag := max(p + P * period, q + Q * period + 1)) > MAX_STATES:
+    if spec.states > MAX_STATES:
         raise Refusal(
             NOT_ESTIMABLE,
-            f"it reaches lag {lag:,}, and as in R the limit is {MAX_STATES}. "
+            f"it reaches lag {spec.states:,}, and as in R the limit is {MAX_STATES}. "
             "Model so long a season with Fourier terms in xreg",
         )
     if spec.lost > MAX_LOST:
@@ -133,18 +137,31 @@ def solve(
     method: Method,
     fixed: FloatArray | None = None,
     init: FloatArray | None = None,
+    final: bool = True,
 ) -> Solution:
-    """Estimate the coefficients that are NaN in `fixed`, from those that are not in `init`."""
+    """Estimate the coefficients that are NaN in `fixed`, from those that are not in `init`.
+
+    A fit that is not `final` is wanted for its criterion, which R's usual rounding barely moves.
+    """
     check_size(spec)
     first, rows = spec.arma_count, regression.rows
     start, scales = np.zeros(spec.count), np.ones(spec.count)
     start[first:], scales[first:] = regression.coefficients, regression.scales
     if init is not None:
         start = np.where(np.isnan(init), start, init)
-    values = np.full(spec.count, np.nan) if fixed is None else fixed.copy()
-    free = np.isnan(values)
+    fixed = np.full(spec.count, np.nan) if fixed is None else fixed
     memory = memory_of(spec.orders, rows)
-    outcome, objective, vcov = estimate(spec.orders, method, rows, start, scales, values, memory)
+    cost = rows.shape[1] * ((spec.states + spec.lost) ** 2 + FILTER_OVERHEAD)
+    affordable = method.exact and cost <= FILTER_BUDGET
+    # Without differences there is no large prior variance, and R's rounding is mostly harmless.
+    wants_filter = affordable and spec.lost > 0
+    for literal in (wants_filter and final, True):
+        values, settings = fixed.copy(), method._replace(literal=literal)
+        outcome, objective, vcov, noisy = estimate(
+            spec.orders, settings, rows, start, scales, values, memory
+        )
+        if not (noisy and affordable):
+            break
     used = regression.observed - spec.lost
     if outcome in _REASONS:
         raise _refusal(spec, used, outcome)
@@ -154,7 +171,8 @@ def solve(
         vcov[-len(rotation) :] = rotation @ vcov[-len(rotation) :]
         vcov[:, -len(rotation) :] = vcov[:, -len(rotation) :] @ rotation.T
     n_cond = FILTERED if method.exact else method.n_cond
-    return Solution(spec, values, free, vcov, objective, used, n_cond, outcome == CONVERGED)
+    converged, final = outcome == CONVERGED, literal or not wants_filter
+    return Solution(spec, values, np.isnan(fixed), vcov, objective, used, n_cond, converged, final)
 
 
 def _refusal(spec: Spec, used: int, outcome: int) -> Refusal:

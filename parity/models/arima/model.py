@@ -77,7 +77,7 @@ class ARIMA(BoxCoxModel):
         return {name: getattr(self, name) for name in super().given_options()}
 
     def seconds_per_observation(self) -> float:
-        return 4e-6
+        return 2e-5
 
     def estimate_on_scale(self, panel: Panel, windows: Windows) -> Estimates:
         check_regressor_names(panel.xreg_names)

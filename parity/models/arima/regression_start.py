@@ -1,5 +1,6 @@
 """Where the search for the regression's coefficients starts, and in what units it moves."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from parity.arrays import FloatArray
 from parity.models.arima.refusal import Refusal
 from parity.models.arima.spec import Spec, differenced
 from parity.models.batch import NOT_ESTIMABLE, TOO_SHORT
-from parity.stats.regression import least_squares
+from parity.stats.regression import LeastSquares, least_squares
 
 STANDARD_ERRORS_A_UNIT = 10.0
 COLLINEAR = (
@@ -70,10 +71,10 @@ def _principal_axes(regressors: FloatArray) -> FloatArray:
 
 def _least_squares(rows: FloatArray) -> tuple[FloatArray, FloatArray]:
     terms, count = len(rows) - 1, rows.shape[1]
-    fit = least_squares(rows[1:].T, rows[0])
+    fit = _on_one_term(rows[1], rows[0]) if terms == 1 else least_squares(rows[1:].T, rows[0])
     if len(fit.kept) < terms:
         raise Refusal(NOT_ESTIMABLE, COLLINEAR)
-    variance = fit.residuals @ fit.residuals / (count - terms) if count > terms else 0.0
+    variance = _extended_sum(fit.residuals**2) / (count - terms) if count > terms else 0.0
     if variance == 0:
         raise Refusal(
             NOT_ESTIMABLE,
@@ -82,3 +83,24 @@ def _least_squares(rows: FloatArray) -> tuple[FloatArray, FloatArray]:
         )
     errors = np.sqrt(variance * np.square(np.linalg.inv(fit.triangle)).sum(axis=1))
     return fit.coefficients, STANDARD_ERRORS_A_UNIT * errors
+
+
+def _on_one_term(term: FloatArray, target: FloatArray) -> LeastSquares:
+    """One Householder reflection, rounded as in R's `lm`, since the search amplifies a last bit."""
+    length = math.copysign(float(np.sqrt(np.square(term, dtype=np.longdouble).sum())), term[0])
+    if length == 0:
+        raise Refusal(NOT_ESTIMABLE, COLLINEAR)
+    mirror = term * (1 / length)
+    mirror[0] += 1
+
+    def reflected(values: FloatArray) -> FloatArray:
+        weight = np.longdouble(-(mirror @ values) / mirror[0])  # R's BLAS rounds a * x + y once
+        return (values + weight * mirror.astype(np.longdouble)).astype(np.float64)
+
+    effects = reflected(target)
+    coefficient, effects[0] = effects[:1] / -length, 0.0
+    return LeastSquares(coefficient, reflected(effects), np.arange(1), np.array([[-length]]))
+
+
+def _extended_sum(values: FloatArray) -> float:
+    return float(values.cumsum(dtype=np.longdouble)[-1])

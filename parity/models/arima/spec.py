@@ -24,6 +24,11 @@ class Spec(NamedTuple):
         return self.orders.d + self.orders.D * self.orders.period
 
     @property
+    def states(self) -> int:
+        p, _, q, P, _, Q, period = self.orders
+        return max(p + P * period, q + Q * period + 1)
+
+    @property
     def arma_count(self) -> int:
         return self.orders.p + self.orders.q + self.orders.P + self.orders.Q
 
