@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from parity.arrays import IntArray
 from parity.data.dates import Place, parse_dates
 from parity.data.files.body import Body
-from parity.data.files.grid import Grid
+from parity.data.files.grid import Grid, blanked
 from parity.data.files.kinds import Kind
 from parity.data.files.numbers import NumberColumn, decimal_mark, number_column, values_of
 from parity.data.files.options import FileOptions
@@ -103,7 +103,7 @@ def _distinct(headers: list[str]) -> list[str]:
 def _without(cells: Any, missing: list[str]) -> Any:
     """The cells, null where they mark a missing value."""
     marked = pc.is_in(pc.ascii_lower(cells), pa.array(missing))
-    return pc.if_else(marked, None, cells) if pc.any(marked).as_py() else cells
+    return blanked(cells, marked) if pc.any(marked).as_py() else cells
 
 
 def _are_names(cells: Any) -> bool:

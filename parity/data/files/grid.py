@@ -12,6 +12,11 @@ from parity.arrays import BoolArray, IntArray
 _BLANK, _NO = pa.scalar(""), pa.scalar(False)
 
 
+def blanked(cells: Any, rows: Any) -> Any:
+    """The cells, null on these rows. Older Arrow's `if_else` garbles a slice of text."""
+    return cells.take(pa.array(np.arange(len(cells)), mask=np.asarray(rows)))
+
+
 @dataclass(frozen=True, eq=False)
 class Grid:
     """`columns` are Arrow arrays of trimmed text, which is null where nothing was written."""

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 
 from parity.arrays import BoolArray, FloatArray
 from parity.data.dates import Place
+from parity.data.files.grid import blanked
 from parity.errors import InputError
 
 _GAP = r"[ \x{a0}\x{2009}\x{202f}]"
@@ -71,7 +72,7 @@ def number_column(
 
 
 def _typed(written: Any, stored: BoolArray | None) -> Any:
-    return written if stored is None else pc.if_else(stored, None, written)
+    return written if stored is None else blanked(written, stored)
 
 
 def _require_one_unit(column: NumberColumn, units: Any) -> None:
