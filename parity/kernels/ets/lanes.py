@@ -37,7 +37,8 @@ def _operands(call: Call) -> list[Any]:
 
 
 def _select(condition: BoolArray, chosen: Lanes, otherwise: Lanes) -> Lanes:
-    return np.where(condition, chosen, otherwise)[()]  # a scalar stays a scalar
+    selected: Lanes = np.where(condition, chosen, otherwise)
+    return selected[()]  # a scalar stays a scalar
 
 
 def if_positive(test: Lanes, chosen: Lanes, otherwise: Lanes) -> Lanes:
