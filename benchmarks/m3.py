@@ -79,7 +79,7 @@ class Outcome:
     family: str
     tolerance: float
     agreements: list
-    seconds: dict  # of R, loop, batch and statsforecast
+    races: list  # each a rival, the number of series, and the seconds of rival, loop and batch
     versions: dict
 
 
@@ -183,22 +183,27 @@ def agreement(series, fit, theirs, nudge):
     return found
 
 
-def measure(family, all_series, keep=None, peer_python=None, nudge=True):
+def measure(family, all_series, keep=None, peer_python=None, nudge=True, peer_every=1):
     model = getattr(pt, MODELS[family])()
     if family == "stlf":  # both sides refuse a series that has no season
         all_series = [each for each in all_series if each.period > 1]
     theirs, r_seconds, versions = ask_r(model, all_series, keep)
     with ThreadPoolExecutor(1) as other_core, using(1), warnings.catch_warnings(action="ignore"):
-        peer = other_core.submit(ask_peer, peer_python, family, all_series)
+        peer = other_core.submit(ask_peer, peer_python, family, all_series[::peer_every])
         warm_up = all_series[:: max(len(all_series) // WARM_UP_SERIES, 1)]
         plain_loop(model, warm_up)
         batch_seconds(model, warm_up)
         fits, loop = plain_loop(model, all_series)
-        seconds = {"R": r_seconds, "loop": loop, "batch": batch_seconds(model, all_series)}
-    seconds["statsforecast"] = peer.result()["seconds"]
+        ours = loop, batch_seconds(model, all_series)
+        races = [("R", len(all_series), r_seconds, *ours)]
+        shared = all_series[::peer_every]
+        if peer_every > 1:
+            ours = plain_loop(model, shared)[1], batch_seconds(model, shared)
+    if peer.result()["seconds"]:
+        races.append(("statsforecast", len(shared), peer.result()["seconds"], *ours))
     versions["statsforecast"] = peer.result()["version"]
     agreements = [agreement(*each, nudge) for each in zip(all_series, fits, theirs, strict=True)]
-    return Outcome(family, tolerance_of(model), agreements, seconds, versions)
+    return Outcome(family, tolerance_of(model), agreements, races, versions)
 
 
 def markdown(header, rows):
@@ -228,14 +233,15 @@ def agreement_table(outcomes):
 
 
 def speed_table(outcomes):
-    rows = []
-    for outcome in outcomes:
-        in_r, loop, batch, peer = outcome.seconds.values()
-        times = [f"{each:.3g}" if each else "" for each in (in_r, peer, loop, batch)]
-        ratios = [f"{each / loop:.1f}, {each / batch:.1f}" if each else "" for each in (in_r, peer)]
-        rows.append([outcome.family, *times, *ratios])
-    header = ["CPU seconds", "R", "statsforecast", "parity, loop", "parity, batch"]
-    return markdown([*header, "Times R (loop, batch)", "Times statsforecast (loop, batch)"], rows)
+    rows = [
+        [outcome.family, rival, f"{count:,}"]
+        + [f"{seconds:.4g}" for seconds in (theirs, loop, batch)]
+        + [f"{theirs / seconds:.1f}" for seconds in (loop, batch)]
+        for outcome in outcomes
+        for rival, count, theirs, loop, batch in outcome.races
+    ]
+    header = ["Model", "Beside", "Series", "Its CPU seconds", "Our loop", "Our batch"]
+    return markdown([*header, "Times as fast, loop", "Times as fast, batch"], rows)
 
 
 def miss_table(outcomes):
@@ -265,6 +271,7 @@ def main():
     parser.add_argument("--seed", type=int, default=1, help="of the sample")
     parser.add_argument("--keep", type=Path, help="a folder that keeps R's answers and times")
     parser.add_argument("--statsforecast", metavar="PYTHON", help="a Python that has statsforecast")
+    parser.add_argument("--peer-every", type=int, default=1, help="race it on every Nth series")
     parser.add_argument("--no-nudge", action="store_true", help="skip R's own spread on the misses")
     options = parser.parse_args()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -277,7 +284,7 @@ def main():
     for family in families:
         with reporting_to(show_progress):
             settings = options.keep, options.statsforecast, not options.no_nudge
-            outcomes.append(measure(family, all_series, *settings))
+            outcomes.append(measure(family, all_series, *settings, options.peer_every))
         print(f"\r{agreement_table(outcomes[-1:]).splitlines()[2]}", file=sys.stderr)
     facts = {key: fact for each in outcomes for key, fact in each.versions.items() if fact}
     print(", ".join(f"{key} {fact}" for key, fact in facts.items() if key != "answers"))
