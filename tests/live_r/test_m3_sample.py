@@ -29,7 +29,7 @@ def test_a_miss_is_reported_and_kept_answers_are_reused(tmp_path, monkeypatch):
     first = m3.measure("mean", series, tmp_path)
     monkeypatch.setattr(m3.pt, "Mean", Wrong)
     second = m3.measure("mean", series, tmp_path)
-    assert (second.seconds["R"], second.versions["answers"]) == (first.seconds["R"], m3.KEPT)
+    assert (second.races[0][2], second.versions["answers"]) == (first.races[0][2], m3.KEPT)
     assert "| 2 | 2 (100.00%) | 0 (0.00%) |" in m3.agreement_table([second])
     assert f"| {series[0].sn} | parameters | 1.0e-06 | " in m3.miss_table([second])
     assert "| mean | " in m3.speed_table([second])
