@@ -1,7 +1,7 @@
 """The covariance of an ARMA state before any observation, with R's rounding errors.
 
 Gardner, Harvey and Phillips (1980) write one equation for each entry, and rotate them one by one
-into a triangle. R does so without pivoting, and loses up to every digit when a seasonal model's last
+into a triangle. R does so without pivoting, and can lose every digit when a seasonal model's last
 AR coefficient is small. Its search then strays or fails, so the same arithmetic is done here.
 
 An entry depends only on the next one down its diagonal and on the first column. The equations of a

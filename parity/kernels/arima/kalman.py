@@ -56,8 +56,8 @@ def reset(process: Process) -> None:
 def run(process: Process, start: int, stop: int, totals: Totals, literal: bool) -> Totals:
     """Take in these observations. `residuals` gets their errors, scaled to equal variances.
 
-    Past values that were all observed are certain, and are left out of the covariance unless the run
-    is `literal`. R keeps them, with the rounding errors of the prior variance.
+    Past values that were all observed are certain, and are left out of the covariance unless the
+    run is `literal`. R keeps them, with the rounding errors of the prior variance.
     """
     squares, log_variances, used = totals
     zero, one = each(0.0), each(1.0)

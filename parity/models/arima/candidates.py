@@ -99,7 +99,7 @@ class Candidates:
             deviance = -2 * solution.loglik
         else:
             deviance = (self.offset if approximate else 0.0) + 2 * count * solution.objective
-        return Criteria.of(deviance, solution.spec.count, count)
+        return Criteria.of(deviance, solution.spec.size, count)
 
 
 def _has_standard_errors(solution: Solution) -> bool:

@@ -76,7 +76,7 @@ def fit_polynomial(span: Span, d: int, D: int, changes: FloatArray, method: str)
 
 
 def _fit(spec: Spec, span: Span, method: str, fixed: FloatArray | None) -> Solution:
-    free = spec.count if fixed is None else 0
+    free = spec.size if fixed is None else 0
     regression = regression_start(spec, spec.rows(span.values, span.xreg), free)
     solution = finish(solve(spec, regression, method_named(method), fixed), span)
     solution.trace = []

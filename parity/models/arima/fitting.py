@@ -32,6 +32,7 @@ MAX_LOST = 1_000
 # its state. Up to a budget it runs wherever rounding may decide; the fast likelihood does the rest.
 FILTER_OVERHEAD = 400
 FILTER_BUDGET = 1_500_000
+NOISY_FILTER_BUDGET = 30_000_000  # a noisy start can change the model, not just its last digits
 
 _REASONS = {
     NOT_FINITE: "its likelihood is not finite at a point that the search reached, as when the "
@@ -145,22 +146,21 @@ def solve(
     """
     check_size(spec)
     first, rows = spec.arma_count, regression.rows
-    start, scales = np.zeros(spec.count), np.ones(spec.count)
+    start, scales = np.zeros(spec.size), np.ones(spec.size)
     start[first:], scales[first:] = regression.coefficients, regression.scales
     if init is not None:
         start = np.where(np.isnan(init), start, init)
-    fixed = np.full(spec.count, np.nan) if fixed is None else fixed
+    fixed = np.full(spec.size, np.nan) if fixed is None else fixed
     memory = memory_of(spec.orders, rows)
     cost = rows.shape[1] * ((spec.states + spec.lost) ** 2 + FILTER_OVERHEAD)
-    affordable = method.exact and cost <= FILTER_BUDGET
     # Without differences there is no large prior variance, and R's rounding is mostly harmless.
-    wants_filter = affordable and spec.lost > 0
+    wants_filter = method.exact and spec.lost > 0 and cost <= FILTER_BUDGET
     for literal in (wants_filter and final, True):
         values, settings = fixed.copy(), method._replace(literal=literal)
         outcome, objective, vcov, noisy = estimate(
             spec.orders, settings, rows, start, scales, values, memory
         )
-        if not (noisy and affordable):
+        if not noisy or cost > NOISY_FILTER_BUDGET:
             break
     used = regression.observed - spec.lost
     if outcome in _REASONS:
@@ -177,7 +177,7 @@ def solve(
 
 def _refusal(spec: Spec, used: int, outcome: int) -> Refusal:
     """R tries any series that differencing leaves, so only a failure shows that it is too short."""
-    wanted = spec.count + spec.orders.p + spec.orders.P * spec.orders.period
+    wanted = spec.size + spec.orders.p + spec.orders.P * spec.orders.period
     if used > wanted:
         return Refusal(NOT_ESTIMABLE, _REASONS[outcome])
     return Refusal(

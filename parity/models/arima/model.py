@@ -170,8 +170,8 @@ def _coefficient_list(name: str, given: Any) -> tuple[float, ...]:
 
 def _matched(name: str, given: Sequence[float | None] | None, spec: Spec) -> FloatArray:
     if given is None:
-        return np.full(spec.count, np.nan)
-    if len(given) != spec.count:
+        return np.full(spec.size, np.nan)
+    if len(given) != spec.size:
         raise Refusal(
             NOT_ESTIMABLE,
             f"{name} has {len(given)} entries for the coefficients {spec.names}. "

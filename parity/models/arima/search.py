@@ -42,7 +42,7 @@ def stepwise(
     centre, best = min(tried, key=lambda trial: trial[1])
     # R sets out with the constant, even when the opening's best model has none.
     centre = centre._replace(constant=largest.constant)
-    while len(tried) < limit:
+    while True:
         for candidate in _neighbours(centre, largest):
             if candidate in seen:
                 continue
@@ -54,8 +54,7 @@ def stepwise(
                 centre, best = candidate, ic
                 break
         else:
-            break
-    return tried, False
+            return tried, False
 
 
 def _neighbours(centre: Candidate, largest: Candidate) -> Iterator[Candidate]:

@@ -33,7 +33,8 @@ class Spec(NamedTuple):
         return self.orders.p + self.orders.q + self.orders.P + self.orders.Q
 
     @property
-    def count(self) -> int:
+    def size(self) -> int:
+        """The number of coefficients."""
         return self.arma_count + self.mean + self.drift + len(self.regressors)
 
     @property
@@ -57,7 +58,7 @@ class Spec(NamedTuple):
 
     def rows(self, values: FloatArray, xreg: FloatArray | None) -> FloatArray:
         """The series, then a row for each regression term, as the kernels take them."""
-        rows = np.empty((1 + self.count - self.arma_count, len(values)))
+        rows = np.empty((1 + self.size - self.arma_count, len(values)))
         rows[0] = values
         if self.mean:
             rows[1] = 1.0

@@ -57,7 +57,7 @@ def summary_of(solution: Solution, details: Mapping[str, Any], with_trace: bool)
 
 def _coefficient_table(solution: Solution, errors: "pd.Series[float] | None") -> str:
     spec = solution.spec
-    if not spec.count:
+    if not spec.size:
         return ""
     table = pd.DataFrame([solution.coefficients], [""], spec.names)
     if errors is not None and len(errors):
