@@ -9,7 +9,6 @@ from parity.atomic import replacing
 from parity.errors import InputError
 from parity.excel.cells import Sheet, Table, if_numbers
 from parity.excel.charts import Line, line_chart, placed
-from parity.excel.formulas import Source, Terms
 from parity.excel.saving import save
 from parity.excel.sheets.ets import Recursion, add_reach
 from parity.excel.sheets.inputs import Inputs
@@ -17,6 +16,7 @@ from parity.excel.sheets.models import FAMILIAR_TERMS
 from parity.excel.sheets.scores import COUNT_HEADER, style_of
 from parity.excel.subject import HEADLINE_SCORES, header_of
 from parity.excel.template import SHIPPED, TEMPLATE_FILES, Template
+from parity.excel.terms import Source, Terms
 from parity.metrics.catalogue import catalogue, rows_scored
 from parity.metrics.expression import Setting
 from parity.models.ets.settings import Form

@@ -41,16 +41,19 @@ def _value(value: Any) -> str:
 
 
 class _Formulas:
-    """A block's formulas. Each run in which every reference moves down with its row is shared."""
+    """A block's formulas. Each run that filling down would give is written once, and shared."""
 
     def __init__(self, block: Block, first_share: int) -> None:
         self._block = block
         pattern = escape(writable(block.formula), quote=False).replace("{", "{{").replace("}", "}}")
-        for index, name in enumerate(block.references):
-            pattern = re.sub(rf"(?<=[A-Z])\[{name}\]", f"{{{index}}}", pattern)
+        self._leads = np.append(True, np.diff(block.rows) != 1)
+        for index, (name, rows) in enumerate(block.references.items()):
+            moves = np.diff(rows)
+            # A reference that mostly stays put, as to a fold from its steps, shares more with a $.
+            stays = len(moves) > 0 and np.count_nonzero(moves == 0) > np.count_nonzero(moves == 1)
+            pattern = re.sub(rf"(?<=[A-Z])\[{name}\]", f"{'$' * int(stays)}{{{index}}}", pattern)
+            self._leads[1:] |= moves != int(not stays)
         self._pattern = pattern
-        self._leads = np.ones(len(block.rows), dtype=bool)
-        self._leads[1:] = np.any(np.diff([block.rows, *block.references.values()]) != 1, axis=0)
         self._runs = np.cumsum(self._leads) - 1
         self._last_rows = block.rows[np.append(self._leads[1:], True)]
         self._first_share = first_share

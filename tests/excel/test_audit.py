@@ -50,7 +50,7 @@ def test_it_opens_on_the_summary_which_pandas_can_read(backtest, exported):
 
 def test_a_model_sheet_has_the_familiar_columns(exported):
     book = openpyxl.load_workbook(exported)
-    assert book["naive"]["C5"].value == "=Data!G27"
+    assert book["naive"]["C5"].value == "=Data!G$27"
     cells = [book["ets"][f"{letter}6"].value for letter in "BDEFGH"]
     parts = ["Data!C29", "B6-C6", "ABS(D6)", "D6^2", "D6/B6", "ABS(G6)"]
     assert all(

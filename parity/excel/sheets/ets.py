@@ -13,10 +13,10 @@ import numpy as np
 from parity.arrays import FloatArray
 from parity.data.windows import Windows
 from parity.excel.cells import Table
-from parity.excel.formulas import Source
 from parity.excel.sheets.data import Data
 from parity.excel.sheets.workings import RIGHT_SIDE, Case, Workings
 from parity.excel.subject import Subject
+from parity.excel.terms import Source
 from parity.models.ets.model import Smoothing
 from parity.models.ets.settings import WEIGHT_NAMES, Form
 from parity.models.fit import Fit

@@ -7,7 +7,6 @@ import numpy as np
 from parity.arrays import BoolArray, IntArray
 from parity.evaluate.rows import UNKNOWN
 from parity.excel.cells import Sheet, SheetNames, Table
-from parity.excel.formulas import Source, Terms
 from parity.excel.sheets.baselines import BASELINES, ZERO_BY_ROUNDING, Baselines, is_computed
 from parity.excel.sheets.data import VALUE, Data
 from parity.excel.sheets.folds import Folds
@@ -15,6 +14,7 @@ from parity.excel.sheets.inputs import Inputs
 from parity.excel.sheets.scored import Scored
 from parity.excel.subject import Subject
 from parity.excel.template import Template
+from parity.excel.terms import Source, Terms
 from parity.metrics import terms
 
 FAMILIAR_TERMS = (

@@ -8,10 +8,10 @@ import numpy as np
 from parity.arrays import FloatArray, IntArray
 from parity.excel.cells import Highlight, Sheet, Table
 from parity.excel.charts import MOST_LINES, Line, line_chart
-from parity.excel.formulas import Scope, is_by_row
 from parity.excel.sheets.models import STEP, Models
 from parity.excel.subject import Scores, Subject, header_of
 from parity.excel.template import Template
+from parity.excel.terms import Scope, is_by_row
 from parity.metrics.catalogue import rows_scored
 from parity.metrics.expression import Expression, Reduction
 from parity.metrics.metric import Metric

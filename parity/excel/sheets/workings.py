@@ -15,8 +15,8 @@ from parity.data.labels import label_text
 from parity.data.panel import Panel
 from parity.errors import InputError
 from parity.excel.cells import Sheet, Table, if_numbers
-from parity.excel.formulas import Source
 from parity.excel.subject import Subject, as_text
+from parity.excel.terms import Source
 from parity.models.base import Model
 
 TIE_TOLERANCE = 1e-9
