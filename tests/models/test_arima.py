@@ -95,7 +95,7 @@ def test_a_constant_is_forecast_with_certainty():
         (ARIMA((0, 1, 0), (1, 0, 0)), WALK, "no period", "ARIMA(0,1,0)"),
         (ARIMA((0, 2, 0), include_drift=True), WALK, "no drift", "ARIMA(0,2,0)"),
         (AutoARIMA(3, max_p=0, max_q=0), WALK, "not recommended", "ARIMA(0,3,0)"),
-        (AutoARIMA(nmodels=6), WALK, "stopped early", "ARIMA(0,1,0) with drift"),
+        (AutoARIMA(nmodels=5), WALK, "stopped early", "ARIMA(0,1,0) with drift"),
         (AutoARIMA(), np.r_[np.nan, WALK], "steps of drift", "ARIMA(0,1,0) with drift"),
     ],
 )
