@@ -132,6 +132,6 @@ class Contents:
 def _outcome(check: Report | None) -> str:
     if check is None:
         return _NO_CHECK
-    is_replay = check.about.get("answers", "live") != "live"
+    is_replay: bool = check.about.get("answers", "live") != "live"
     replay = " R's answers were replayed from a recording." * is_replay
     return check.headline + replay + " Some results are out of scope." * bool(check.out_of_scope)

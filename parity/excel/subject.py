@@ -165,7 +165,8 @@ class Subject:
         unit = (typical_size(self.panel.values) if size is None else size) ** degree(
             metric.definition
         )
-        allowed = self.tolerance * np.fmax(np.where(np.isinf(values), 0, np.abs(values)), unit)
+        sizes = np.where(np.isinf(values), 0, np.abs(values))
+        allowed: FloatArray = self.tolerance * np.fmax(sizes, unit)
         parts, groups = set(metric.definition.walk()), len(values) // len(self.names)
         if benchmark_error in parts and self._hits_but_for_rounding(self.benchmark, groups > 1):
             return np.full(len(values), np.inf)
