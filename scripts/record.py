@@ -13,7 +13,6 @@ from parity.check import demo
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 PINNED_FORECAST = "9.0.2"
-ILL_CONDITIONED = "arima on a high level"  # R misses its own coefficient after a nudge
 
 
 def _baselines():
@@ -36,7 +35,7 @@ CASES = {
     "ets": lambda: pt.ETS().fit(_payrolls()),
     "ets backtest": lambda: pt.backtest(_inflation(), pt.ETS("AAN"), h=2, folds=4, level=90),
     "arima": lambda: pt.ARIMA((1, 0, 1)).fit(_inflation()),
-    ILL_CONDITIONED: lambda: pt.ARIMA((1, 1, 0), seasonal=(0, 1, 0)).fit(_payrolls()),
+    "arima on a high level": lambda: pt.ARIMA((1, 1, 0), seasonal=(0, 1, 0)).fit(_payrolls()),
     "auto.arima": lambda: pt.AutoARIMA().fit(_inflation()),
     "stlf": lambda: pt.STLForecast().fit(_payrolls()),
     "thetaf": lambda: pt.Theta().fit(_payrolls()),
@@ -56,9 +55,9 @@ def record(folder, cases):
     recordings, agreed = r.Recordings(folder, "record"), True
     for name, case in cases.items():
         r.stop_workers()  # a fresh R reads, and so depends on, only this case's scripts
-        report = pt.check_r(case(), n_jobs=1, nudge=True, recordings=recordings)
+        report = pt.check_r(case(), n_jobs=1, recordings=recordings)
         print(f"{folder.name}, {name}: {report.headline}")
-        agreed &= report.ok or name == ILL_CONDITIONED
+        agreed &= report.ok
     recordings.remove_unused()
     return agreed
 

@@ -8,7 +8,7 @@ import pytest
 import parity as pt
 from parity import r
 from parity.check import demo, reference
-from scripts.record import CASES, FIXTURES, ILL_CONDITIONED, PINNED_FORECAST, cases_for
+from scripts.record import CASES, FIXTURES, PINNED_FORECAST, cases_for
 
 VERSIONS = [PINNED_FORECAST, "8.20"]
 NETWORKS = {"nnetar", "direct nnet"}
@@ -26,7 +26,7 @@ def study():
 
 def replay(result, version=PINNED_FORECAST):
     recordings = r.Recordings(FIXTURES / f"forecast-{version}")
-    return pt.check_r(result, nudge=True, recordings=recordings)
+    return pt.check_r(result, recordings=recordings)
 
 
 def is_from_here(report):
@@ -44,10 +44,6 @@ def test_python_gives_the_recorded_answers(version, case):
     report = replay(CASES[case](), version)
     if case in NETWORKS and not is_from_here(report):
         assert report.verdict == "not checked"
-    elif case == ILL_CONDITIONED:
-        misses = report.table.query("verdict not in ('identical', 'within tolerance')")
-        assert set(misses["quantity"]) <= {"parameters"}
-        assert (misses["gap"] < 3 * misses["r_spread"]).all()
     else:
         report.assert_ok()
     assert report.about["forecast"] == version
