@@ -28,7 +28,9 @@ def merged_panel(
     if repeats := len(first) < len(given):
         present = ~np.isnan(given) & np.isnan(values)[position]
         values[position[present]] = given[present]
-    names = pd.Categorical.from_codes(series, pd.Index(list(ids)), validate=False)
+    names = pd.Categorical.from_codes(
+        series, pd.Index(list(ids), tupleize_cols=False), validate=False
+    )
     frame = pd.DataFrame({"unique_id": names, "ds": labels, "y": values}, copy=False)
     panel = replace(as_panel(frame, period=period, gaps=gaps), ids=pd.Index(ids))
     if len(panel.values) > len(values):

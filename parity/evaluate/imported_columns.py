@@ -1,24 +1,49 @@
 """Which columns of a table of forecasts hold what."""
 
 import re
+import warnings
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from parity.data.layout import ID_NAMES, TIME_NAMES, find_column, listed, named_column, plain
-from parity.errors import InputError
+from parity.arrays import FloatArray
+from parity.data.layout import (
+    ID_NAMES,
+    TIME_NAMES,
+    dated_columns,
+    find_column,
+    listed,
+    named_column,
+    plain,
+)
+from parity.data.options import as_levels
+from parity.errors import InputError, ParityWarning
 
 _HEADERS = {
-    "origin": ("origin", "cutoff", "forecastorigin", "asof", "forecastdate"),
+    "origin": (
+        "origin",
+        "cutoff",
+        "forecastorigin",
+        "origindate",
+        "cutoffdate",
+        "asof",
+        "asofdate",
+    ),
     "time": ("target", "targetdate", *TIME_NAMES),
     "id": ID_NAMES,
     "h": ("h", "horizon", "step"),
     "actual": ("actual", "actuals", "y", "observed", "ytrue", "value"),
     "model": ("model", "method"),
 }
-_POINT_HEADERS = ("forecast", "mean", "yhat", "ypred", "prediction", "predicted")
+_POINT_HEADERS = ("forecast", "mean", "yhat", "ypred", "prediction", "predicted", "pointforecast")
+_NOT_FORECASTS = re.compile(
+    r"(unnamed:0|index|fold|split|window|year|quarter|month|week|day|errors?|residuals?)?"
+    r"|(yhat|forecast|mean)?(lower|upper)(bound)?"
+)
 _BOUND = re.compile(
-    r"(?:(?P<model>.+?)[-_ .])?(?P<side>lo|hi)[-_ .]?(?P<level>\d\d?(\.\d+)?)", re.IGNORECASE
+    r"(?:(?P<model>.+?)[-_ .])??(?:(?P<lo>lo|low|lower)|hi|high|upper)[-_ .]?"
+    r"(?P<level>\d\d?(\.\d+)?)%?",
+    re.IGNORECASE,
 )
 
 
@@ -32,7 +57,7 @@ class ForecastColumns(NamedTuple):
     actual: Any
     model: Any
     sources: dict[str, dict[str, Any]]  # by model: the columns of its forecast, lo80, hi80, ...
-    levels: list[float]
+    levels: FloatArray
 
 
 def find_forecast_columns(
@@ -48,11 +73,10 @@ def find_forecast_columns(
             free = [column for column in frame.columns if column not in found.values()]
             found[part] = named_column(free, headers)
     free = [column for column in frame.columns if column not in found.values()]
-    if found["time"] is None:
-        found["time"] = _only_dates(frame, free)
+    _find_dates(frame, free, found)
+    free = [column for column in free if column not in found.values()]
     if plain(found["id"]) == "id" and "id" not in given and frame[found["id"]].is_unique:
         found["id"] = None  # it numbers the rows
-    free = [column for column in free if column != found["time"]]
     bounds = {column: match for column in free if (match := _BOUND.fullmatch(str(column)))}
     points = _point_columns(frame, [c for c in free if c not in bounds], found["model"], models)
     sources = {str(column): {"forecast": column} for column in points}
@@ -60,21 +84,33 @@ def find_forecast_columns(
     for column, match in bounds.items():
         owner = match["model"] or (next(iter(sources)) if len(sources) == 1 else None)
         if owner in sources:
-            levels.add(level := float(match["level"]))
-            sources[owner][f"{match['side'].lower()}{level:g}"] = column
+            levels.add(level := as_levels(float(match["level"])).item())
+            sources[owner][f"{'lo' if match['lo'] else 'hi'}{level:g}"] = column
         elif models is None:
             raise InputError(
                 f'Column "{column}" holds a bound, but of no model here. Call it as in "ETS-lo-80".'
             )
-    return ForecastColumns(**found, sources=sources, levels=sorted(levels))
+    return ForecastColumns(**found, sources=sources, levels=as_levels(levels))
 
 
-def _only_dates(frame: pd.DataFrame, free: list[Any]) -> Any:
-    kinds = {column: frame[column].dtype for column in free}
-    dated = [c for c, kind in kinds.items() if kind.kind == "M" or isinstance(kind, pd.PeriodDtype)]
-    if len(dated) > 1:
-        raise InputError(f"{listed(dated)} all hold dates. Name the targets' with time= (--time).")
-    return dated[0] if dated else None
+def _find_dates(frame: pd.DataFrame, free: list[Any], found: dict[str, Any]) -> None:
+    """A "forecast date" is the origin beside other dates, and otherwise the target."""
+    either = named_column(free, ["forecastdate"])
+    if found["time"] is None:
+        dated = [c for c in dated_columns(frame.dtypes) if c in free and c != either]
+        if len(dated) > 1:
+            raise InputError(
+                f"{listed(dated)} all hold dates. Name the targets' with time= (--time)."
+            )
+        found["time"] = dated[0] if dated else None
+    if either is not None and found["time"] is None and found["h"] is not None:
+        raise InputError(
+            f'"{either}" could hold the origins or the targets. Pass it as origin= or as time=.'
+        )
+    if found["time"] is None:
+        found["time"] = either
+    elif found["origin"] is None:
+        found["origin"] = either
 
 
 def _point_columns(
@@ -90,7 +126,8 @@ def _point_columns(
         return [point]
     if models is not None:
         return [find_column(frame, name, "models") for name in models]
-    if not free:
+    aside = [column for column in free if _NOT_FORECASTS.fullmatch(plain(column))]
+    if not (free := [column for column in free if column not in aside]):
         raise InputError(
             f"No column holds forecasts. The columns are {listed(frame.columns)}. Add one a model."
         )
@@ -100,4 +137,11 @@ def _point_columns(
                 f'Column "{column}" holds no numbers. If it names the series or the dates, pass it '
                 "as id= or time=. Otherwise list the forecasts' columns with models=."
             )
+    if aside:
+        warnings.warn(
+            f"Left out {listed(aside)}, and scored {listed(free)}. To choose other columns, "
+            'pass models=. A bound needs its level, as in "lo80".',
+            ParityWarning,
+            stacklevel=2,
+        )
     return free

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 
 from parity.arrays import BoolArray, FloatArray
+from parity.data.axis import counts_of
 from parity.data.options import real_number
 from parity.errors import InputError
-from parity.evaluate.rows import Rows
+from parity.evaluate.rows import UNKNOWN, Rows
 from parity.evaluate.scores import NAIVE, Scoreboard
 from parity.metrics.catalogue import catalogue
 from parity.metrics.evaluation import Groups
@@ -64,11 +65,7 @@ class Sample:
         present, codes = np.unique(
             members if across_series else rows.fold[chosen], return_inverse=True
         )
-        overlap = 1
-        if not across_series and len(present) > 1:
-            origins = (rows.target - rows.h)[chosen]
-            spacing = int(np.diff(np.unique(origins)).min(initial=np.iinfo(np.int64).max))
-            overlap = max(1, -(-int(rows.h[chosen].max()) // spacing))
+        overlap = 1 if across_series or len(present) == 1 else _overlap(rows, chosen)
         return Sample(chosen, Groups(codes, len(present)), overlap, across_series)
 
     def unit_means(self, values: FloatArray) -> FloatArray:
@@ -77,6 +74,25 @@ class Sample:
         present = ~np.isnan(own)
         with np.errstate(invalid="ignore"):
             return self.units.sums(np.where(present, own, 0.0)) / self.units.sums(present * 1.0)
+
+
+def _overlap(rows: Rows, chosen: BoolArray) -> int:
+    """Of one series' origins: the last step over the distance between them, rounded up."""
+    labels = rows.origin_labels[rows.fold[chosen]]
+    if (rows.origin == UNKNOWN).all() and not labels.hasnans:
+        # With no history, positions pass over the dates that the table lacks. Its labels do not.
+        origins, targets = counts_of(labels), counts_of(rows.panel.labels[rows.target[chosen]])
+        places = np.searchsorted(np.unique(origins), [origins, targets])
+        return int((places[1] - places[0]).max())
+    spacing = np.diff(np.unique((rows.target - rows.h)[chosen])).min(initial=np.iinfo(np.int64).max)
+    return max(1, -(-int(rows.h[chosen].max()) // int(spacing)))
+
+
+def _require_forecasts(board: Scoreboard, sample: Sample, *models: str | None) -> None:
+    for name in models:
+        if np.isnan(board.forecast_of(name)[sample.rows]).all():
+            why = "See bt.failures" if name in board.predictions else "It needs the history"
+            raise InputError(f"{name or NAIVE} has no forecast to test. {why}.")
 
 
 def dm_test(
@@ -94,6 +110,7 @@ def dm_test(
         )
     if not sample.across_series and sample.units.count == 1:
         raise InputError("The test needs forecasts from several origins, and there is one.")
+    _require_forecasts(board, sample, model, benchmark)
     scored = board.scored_overall if sample.across_series else board.scored
     actual = np.where(scored, board.rows.actual, np.nan)
     own, rival = (actual - board.forecast_of(name) for name in (model, benchmark))
@@ -111,6 +128,7 @@ def pt_test(board: Scoreboard, sample: Sample, model: str, tie_tolerance: float)
         raise InputError(
             f"The Pesaran-Timmermann test takes one step. Pick it with h=, from {steps.tolist()}."
         )
+    _require_forecasts(board, sample, model, None)
     evaluator = board.evaluator(model, scored=board.scored)
     happened = evaluator.by_row(actual_direction(tie_tolerance))[sample.rows]
     predicted = evaluator.by_row(forecast_direction(tie_tolerance))[sample.rows]

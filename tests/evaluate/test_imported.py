@@ -104,3 +104,73 @@ def test_bad_tables(own, change, message):
 def test_what_needs_the_models_says_so(own):
     with pytest.raises(pt.InputError, match="made elsewhere"):
         from_frame(own.forecasts).final_trial("drift")
+
+
+def test_one_origin_before_a_table_with_no_history_counts_the_steps_between():
+    table = pd.DataFrame({"actual": Y[-3:], "plan": 1.0})
+    assert list(from_frame(table, origin="2019-01").forecasts["h"]) == [6, 7, 8]
+
+
+@pytest.mark.parametrize("history", [Y, Y.to_timestamp().tz_localize("Europe/Berlin")])
+def test_targets_follow_from_origins_and_steps(history):
+    own = pt.backtest(history, MODELS, h=[1, 7], folds=3, step=11).forecasts
+    assert_frame_equal(from_frame(own.drop(columns="target"), history).forecasts, own)
+    with pytest.raises(pt.InputError, match="No column holds the targets"):
+        from_frame(own.drop(columns="target"))
+
+
+def test_sparse_origins_overlap_no_more_for_want_of_a_history():
+    own = pt.backtest(Y, MODELS, h=[12], step=3)
+    test = from_frame(own.forecasts).dm_test("drift", "mean", varestimator="bartlett")
+    assert test == own.dm_test("drift", "mean", varestimator="bartlett")
+    assert test.h == 4
+
+
+def test_the_history_may_share_the_tables_headers():
+    history = pd.DataFrame({"store": [7, 8] * 5, "wk": np.arange(10) // 2, "units": range(10)})
+    table = history[-4:].assign(plan=5.0)
+    bt = from_frame(table, history, id="store", time="wk", actual="units", h=1)
+    assert bt.accuracy("RelMAE", by="series")["RelMAE"]["plan"].to_dict() == {7: 1, 8: 1.5}
+
+
+@pytest.mark.parametrize("ids", [[("a", 1), ("a", 2)], pd.Categorical(["b", "a"], list("zba"))])
+def test_ids_of_any_kind_come_back(ids):
+    history = pd.DataFrame({"unique_id": list(ids) * 6, "ds": np.arange(12) // 2, "y": range(12)})
+    own = pt.backtest(history.astype({"unique_id": pd.Series(ids).dtype}), MODELS, h=2)
+    assert_frame_equal(from_frame(own.forecasts, history).accuracy(), own.accuracy())
+
+
+@pytest.mark.parametrize("extra", ["Unnamed: 0", "", "Fold", "error", "yhat_lower", "Year"])
+def test_bookkeeping_columns_are_not_scored_as_models(extra):
+    table = pd.DataFrame({extra: [1, 2], "ds": [5, 6], "y": [3.0, 4], "yhat": [3.0, 5]})
+    with pytest.warns(pt.ParityWarning, match="Left out"):
+        assert list(from_frame(table).predictions) == ["yhat"]
+    assert list(from_frame(table, models=[extra]).predictions) == [extra]
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [
+        ("Lo 80", "Hi 80"),
+        ("lower_80", "upper_80"),
+        ("m-lo-0.8", "m-hi-0.8"),
+        ("Low 80%", "High 80%"),
+    ],
+)
+def test_bounds_as_other_tools_name_them(low, high):
+    table = pd.DataFrame({"actual": [1.0, 5], "m": 2.0, low: 0.0, high: 3.0})
+    assert from_frame(table).accuracy("coverage80")["coverage80"].to_dict() == {"m": 0.5}
+
+
+def test_a_forecast_date_is_the_origin_only_beside_other_dates(own):
+    table = own.forecasts.drop(columns="h").rename(columns={"origin": "Forecast Date"})
+    assert_frame_equal(from_frame(table, Y).forecasts, own.forecasts)
+    alone = pd.DataFrame({"forecast_date": Y.index[-2:], "plan": 1.0})
+    assert list(from_frame(alone, Y).forecasts["actual"]) == list(Y[-2:])
+    with pytest.raises(pt.InputError, match="the origins or the targets"):
+        from_frame(alone.assign(h=1), Y)
+
+
+def test_an_empty_list_of_models_is_refused(own):
+    with pytest.raises(pt.InputError, match="models is empty"):
+        from_frame(own.forecasts, models=[])
