@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from numbers import Integral
 from typing import Any, TypeVar
 
 from parity.errors import InputError
@@ -31,9 +32,9 @@ def _setting(variable: ContextVar[Any], value: object) -> Iterator[None]:
 @contextmanager
 def using(n_jobs: int | None) -> Iterator[None]:
     """Run the block's tasks on `n_jobs` workers. None keeps the current choice: all cores."""
-    if n_jobs is not None and (not isinstance(n_jobs, int) or n_jobs == 0):
+    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
         raise InputError(f"n_jobs must be a number of workers, or -1 for all, not {n_jobs!r}.")
-    with _setting(_jobs, n_jobs or _jobs.get()):
+    with _setting(_jobs, _jobs.get() if n_jobs is None else int(n_jobs)):
         yield
 
 

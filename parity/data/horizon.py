@@ -1,6 +1,6 @@
 """A horizon as users give it: a count, a list of steps, or a date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from numbers import Real
 from typing import Any
 
@@ -30,3 +30,13 @@ def steps_ahead(panel: Panel, h: Any) -> tuple[IntArray, IntArray]:
             f"{panel.label(panel.offsets[series + 1] - 1)}. Give a later date, or a count of steps."
         )
     return as_steps(int(reach.max())), reach
+
+
+def series_by_steps(panel: Panel, h: Any) -> Iterator[tuple[IntArray, IntArray]]:
+    """The series that want the same steps, and those steps.
+
+    Simulated intervals and chosen models vary with the steps, so none gets more than its own.
+    """
+    steps, reach = steps_ahead(panel, h)
+    for last in np.unique(reach):
+        yield np.flatnonzero(reach == last), steps[steps <= last]

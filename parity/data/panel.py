@@ -30,6 +30,7 @@ class Panel:
     xreg: FloatArray | None = None
     xreg_names: tuple[str, ...] = ()
     known_calendars: Calendars | None = None  # None: read them from the labels when needed
+    periods_given: bool = False  # by the user, and not by the calendar
 
     def __len__(self) -> int:
         return len(self.periods)
@@ -75,6 +76,7 @@ class Panel:
             None if self.xreg is None else self.xreg[positions],
             self.xreg_names,
             None if self.known_calendars is None else self.known_calendars.take(series),
+            self.periods_given,
         )
 
     def take(self, series: IntArray) -> "Panel":

@@ -57,9 +57,10 @@ def as_panel(
     calendars = evident_calendar(rows.labels) if len(rows.ids) == 1 else None
     if calendars is None:
         return _amended(_on_calendars(rows, columns, gaps), period, None)
-    periods = calendars.periods.copy() if period is None else np.array([period])
+    given = period is not None
+    periods = np.array([period]) if given else calendars.periods.copy()
     offsets = np.array([0, len(rows.values)])
-    return Panel(rows.values, offsets, rows.ids, rows.labels, periods, *columns, calendars)
+    return Panel(rows.values, offsets, rows.ids, rows.labels, periods, *columns, calendars, given)
 
 
 def future_regressors(panel: Panel, xreg: Any, count: int) -> FloatArray | None:
@@ -79,7 +80,7 @@ def future_regressors(panel: Panel, xreg: Any, count: int) -> FloatArray | None:
 
 def _amended(panel: Panel, period: int | None, xreg: Any) -> Panel:
     if period is not None:
-        panel = replace(panel, periods=np.full(len(panel), period))
+        panel = replace(panel, periods=np.full(len(panel), period), periods_given=True)
     if xreg is not None:
         rows = Rows(
             panel.values, panel.labels, panel.ids, np.arange(len(panel)).repeat(panel.lengths)

@@ -1,19 +1,21 @@
 """`forecast`: the future of many series at once."""
 
 import warnings
+from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from parity.arrays import FloatArray, IntArray
-from parity.data.horizon import steps_ahead
+from parity.data.horizon import series_by_steps
 from parity.data.options import as_levels
 from parity.data.panel import Panel
 from parity.data.split import MAX_FORECASTS, Plan
 from parity.data.validate import as_panel, future_regressors
 from parity.errors import InputError, ParityWarning
-from parity.evaluate.engine import Outcome, named_models
+from parity.evaluate.engine import named_models
 from parity.evaluate.folds import Run
 from parity.models.fit import MODEL_DEFAULT
 from parity.parallel import using
@@ -41,39 +43,57 @@ def forecast(
     """
     named = named_models(models, xreg is not None)
     panel = as_panel(y, period=period, xreg=xreg, id=id, time=time, value=value, gaps=gaps)
-    steps, reach = steps_ahead(panel, h)
-    if len(panel) * int(steps[-1]) > MAX_FORECASTS:
+    groups = list(series_by_steps(panel, h))
+    if len(panel) * (horizon := int(groups[-1][1][-1])) > MAX_FORECASTS:
         raise InputError(
-            f"{len(panel):,} series and {steps[-1]:,} steps are past the limit of "
+            f"{len(panel):,} series and {horizon:,} steps are past the limit of "
             f"{MAX_FORECASTS:,} forecasts a model. Ask for fewer steps."
         )
-    future, plan = future_regressors(panel, future_xreg, int(steps[-1])), Plan.at_the_end(panel)
+    future = future_regressors(panel, future_xreg, horizon)
     tables, problems, failures = [], [], []
     with using(n_jobs):
-        for name, model in named.items():
+        for (members, steps), name in product(groups, named):
+            model, own = named[name], panel if len(groups) == 1 else panel.take(members)
             levels = as_levels(model.default_level if level is MODEL_DEFAULT else level)
-            run = Run.of({name: model}, panel, plan, steps, levels, future)
-            tables.append(long_table(panel, run.outcomes[name], name, steps, levels, reach))
+            ahead = None if future is None else future[members, : steps[-1]]
+            run = Run.of({name: model}, own, Plan.at_the_end(own), steps, levels, ahead)
+            outcome = run.outcomes[name]
+            columns, names = outcome.columns(levels, "mean"), [name] * len(own)
+            tables.append(long_table(own, members, columns, steps, names, outcome.methods))
             problems += run.problems()
-            failures += [failure.message for failure in run.outcomes[name].failures.values()]
-    table = pd.concat(tables, ignore_index=True)
+            failures.append(outcome.failures)
+    table = joined_tables(tables, panel)
     if table["mean"].isna().all():
-        raise InputError(failures[0])
-    table = table.sort_values(["series", "model"], kind="stable", ignore_index=True)
-    table["series"], table["method"] = panel.ids[table["series"].to_numpy()], table.pop("method")
-    for problem in problems:
+        raise InputError(failures[0][0].message)
+    table.attrs["notes"] = list(dict.fromkeys(problems))
+    for problem in table.attrs["notes"]:
         warnings.warn(problem, ParityWarning, stacklevel=2)
-    table.attrs["notes"] = problems
     return table
 
 
 def long_table(
-    panel: Panel, outcome: Outcome, model: Any, steps: IntArray, levels: FloatArray, reach: IntArray
+    own: Panel,
+    members: IntArray,
+    columns: Mapping[str, FloatArray],
+    steps: IntArray,
+    models: Sequence[Any],
+    methods: Sequence[Any],
 ) -> pd.DataFrame:
-    """A row for each series, by its number, and each of the steps within its `reach`."""
-    series, h = np.repeat(np.arange(len(panel)), len(steps)), np.tile(steps, len(panel))
-    columns = {key: values.ravel() for key, values in outcome.columns(levels, "mean").items()}
-    targets = panel.future_labels(int(steps[-1]))[series * steps[-1] + h - 1]
-    methods = pd.Index(outcome.methods)[series]
-    table = {"series": series, "model": model, "target": targets, "h": h}
-    return pd.DataFrame(table | columns | {"method": methods})[h <= reach[series]]
+    """A row for each step and series of `own`. `members` numbers those series among all."""
+    series, h = np.repeat(np.arange(len(own)), len(steps)), np.tile(steps, len(own))
+    table = {
+        "series": members[series],
+        "model": pd.Index(models)[series],
+        "target": own.future_labels(int(steps[-1]))[series * steps[-1] + h - 1],
+        "h": h,
+        **{name: values.ravel() for name, values in columns.items()},
+        "method": pd.Index(methods)[series],
+    }
+    return pd.DataFrame(table)
+
+
+def joined_tables(tables: Sequence[pd.DataFrame], panel: Panel) -> pd.DataFrame:
+    """Long tables as one, by series and model, with the series' ids in place of their numbers."""
+    table = pd.concat(tables).sort_values(["series", "model"], kind="stable", ignore_index=True)
+    table["series"], table["method"] = panel.ids[table["series"].to_numpy()], table.pop("method")
+    return table

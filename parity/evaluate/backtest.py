@@ -59,19 +59,23 @@ def backtest(
             "xreg_known=True. Otherwise the backtest would look into the future."
         )
     panel = as_panel(y, period=period, xreg=xreg, id=id, time=time, value=value, gaps=gaps)
-    with using(n_jobs):
-        result = run_backtest(panel, named, split, levels)
+    result = run_backtest(panel, named, split, levels, n_jobs)
     for problem in result.problems():
         warnings.warn(problem, ParityWarning, stacklevel=2)
     return result
 
 
 def run_backtest(
-    panel: Panel, models: Mapping[str, Model], split: Split, levels: FloatArray
+    panel: Panel,
+    models: Mapping[str, Model],
+    split: Split,
+    levels: FloatArray,
+    n_jobs: int | None = None,
 ) -> Backtest:
     """`backtest` on input that is already valid. It gives no warnings."""
     plan, steps = plan_origins(panel, split), np.array(split.steps)
-    run = Run.of(models, panel, plan, steps, levels)
+    with using(n_jobs):
+        run = Run.of(models, panel, plan, steps, levels)
     targets = plan.origin[:, None] + steps
     inside = targets < plan.usable_stop[plan.windows.series][:, None]
     fold, column = np.nonzero(inside)
@@ -81,4 +85,4 @@ def run_backtest(
         name: {key: values[inside] for key, values in outcome.columns(levels, "forecast").items()}
         for name, outcome in run.outcomes.items()
     }
-    return Backtest(rows, predictions, levels, run, split)
+    return Backtest(rows, predictions, levels, run, split, n_jobs)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from parity.arrays import FloatArray, IntArray
 from parity.data.panel import Panel
@@ -41,9 +42,9 @@ def default_candidates() -> dict[str, Model]:
     }
 
 
-def contest_metrics(metric: Any) -> list[Metric]:
+def contest_metrics(metric: Any, levels: FloatArray) -> list[Metric]:
     """The metric that ranks comes first."""
-    chosen = resolve_metrics([metric])
+    chosen = resolve_metrics([metric], levels)
     return resolve_metrics([*chosen, *ALWAYS_REPORTED])
 
 
@@ -52,6 +53,7 @@ class Contest:
     panel: Panel  # with the periods that were used
     candidates: Mapping[str, Model]
     metrics: list[Metric]
+    levels: FloatArray  # of the intervals that are scored
     folds: IntArray  # by series: how many really ran
     scores: FloatArray  # series x candidates x metrics
     rejected: dict[tuple[int, int], Failure]  # by series and candidate
@@ -70,19 +72,19 @@ def hold_contest(
     steps: IntArray,
     folds: int,
     metric: Any,
-    detect: bool,
+    levels: FloatArray,
 ) -> Contest:
     """Score every candidate on every series, or reject it there with a reason."""
-    horizon, metrics = int(steps[-1]), contest_metrics(metric)
+    horizon, metrics = int(steps[-1]), contest_metrics(metric, levels)
     counts = _folds_that_fit(panel, horizon, folds)
-    if detect:
+    if pd.api.types.is_integer_dtype(panel.labels) and not panel.periods_given:
         # Only from the first training window: nothing that a fold is scored on may decide this.
         stops = panel.offsets[1:] - counts * horizon
         spans = zip(panel.offsets[:-1], stops, strict=True)
         periods = [detect_period(panel.values[start:stop]) for start, stop in spans]
         panel = replace(panel, periods=np.array(periods))
     scores = np.full((len(panel), len(candidates), len(metrics)), np.nan)
-    contest = Contest(panel, candidates, metrics, counts, scores, {}, [])
+    contest = Contest(panel, candidates, metrics, levels, counts, scores, {}, [])
     for series in np.flatnonzero(counts == 0).tolist():
         failure = _too_short(panel, series, horizon)
         contest.rejected.update({(series, index): failure for index in range(len(candidates))})
@@ -112,7 +114,7 @@ def _too_short(panel: Panel, series: int, horizon: int) -> Failure:
 
 def _score_series(contest: Contest, members: IntArray, split: Split) -> None:
     panel = contest.panel.take(members)
-    backtest = run_backtest(panel, contest.candidates, split, np.empty(0))
+    backtest = run_backtest(panel, contest.candidates, split, contest.levels)
     contest.backtests.append(backtest)
     rows, run = backtest.rows, backtest.own_run("Selection")
     groups, has_actual = Groups(rows.series, len(panel)), ~np.isnan(rows.actual)

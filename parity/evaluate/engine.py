@@ -121,16 +121,12 @@ def _batches(
         first, stop = int(windows.series[0]), int(windows.series[-1]) + 1
         if (first, stop) != span:
             own, span = panel.take(np.arange(first, stop)), (first, stop)
-        shift, part = panel.offsets[first], request.of(np.arange(*origin_edges[piece : piece + 2]))
+        shift = panel.offsets[first]
+        part = request.of(np.arange(*origin_edges[piece : piece + 2])).moved(-shift)
         yield (
             own,
             Windows(windows.series - first, windows.start - shift, windows.stop - shift),
-            part._replace(
-                series=part.series - first,
-                fit=part.fit - first_fit,
-                start=part.start - shift,
-                stop=part.stop - shift,
-            ),
+            part._replace(series=part.series - first, fit=part.fit - first_fit),
         )
 
 
@@ -147,8 +143,7 @@ def forecast_batch(estimates: Estimates, panel: Panel, request: Request) -> Outc
         origin: estimates.failures[request.fit[origin]]
         for origin in np.flatnonzero(unfitted).tolist()
     }
-    mean = np.full((len(request.fit), len(request.steps)), np.nan)
-    lower, upper = np.full((2, *mean.shape, len(request.levels)), np.nan)
+    mean, lower, upper = request.blanks()
     fitted = np.flatnonzero(~unfitted)
     if len(fitted):
         forecasts = estimates.forecast(panel, request.of(fitted))

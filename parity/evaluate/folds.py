@@ -13,7 +13,7 @@ from parity.data.panel import Panel
 from parity.data.split import Plan
 from parity.evaluate.engine import Outcome, run_model
 from parity.models.base import Model
-from parity.models.batch import TOO_SHORT, Failure
+from parity.models.batch import NO_INTERVALS, TOO_SHORT, Failure, lacks_intervals
 
 FAILURE_COLUMNS = ["model", "cause", "folds", "series", "example"]
 
@@ -113,11 +113,16 @@ class Run:
         return summary
 
     def problems(self) -> list[str]:
-        """A sentence for each model's failures by cause, and one for its substitutions."""
+        """A sentence for each model's failures by cause, and for what it did not do as asked."""
         total = len(self.plan.origin) + len(self.plan.skipped)
         sentences = [
             f"{name} failed in {folds:,} of {total:,} folds ({cause}). First: {example}"
             for name, cause, folds, _, example in self._failures()
+        ]
+        sentences += [
+            f"{name} {NO_INTERVALS}"
+            for name, outcome in self.outcomes.items()
+            if outcome.lower.size and lacks_intervals(outcome.mean, outcome.lower)
         ]
         return sentences + [
             f"{name}, in {len(outcome.notes):,} of {len(outcome.methods):,} fits. First: "

@@ -22,7 +22,7 @@ def _setup(backtest: Backtest, name: str, purpose: str) -> tuple[Model, Split]:
 
 
 def _rerun(backtest: Backtest, models: Mapping[str, Model], split: Split) -> Backtest:
-    result = run_backtest(backtest.panel, models, split, backtest.levels)
+    result = run_backtest(backtest.panel, models, split, backtest.levels, backtest.n_jobs)
     for problem in result.problems():
         warnings.warn(problem, ParityWarning, stacklevel=4)
     return result

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from parity.arrays import BoolArray, FloatArray
+from parity.arrays import BoolArray, FloatArray, IntArray
+from parity.data.options import real_number
 from parity.data.panel import Panel
 from parity.data.split import Split
 from parity.errors import InputError
@@ -32,10 +33,12 @@ class Backtest(Scoreboard):
         levels: FloatArray,
         run: Run | None = None,
         split: Split | None = None,
+        n_jobs: int | None = None,
     ) -> None:
         super().__init__(rows, predictions, levels)
         self.run = run
         self.split = split
+        self.n_jobs = n_jobs  # for reruns, since a user's function may not be thread-safe
 
     @classmethod
     def from_frame(cls, forecasts: pd.DataFrame, history: Any = None, **options: Any) -> Self:
@@ -52,8 +55,7 @@ class Backtest(Scoreboard):
     def forecasts(self) -> pd.DataFrame:
         """A row a forecast, by series, model, origin and h. A failed fold's forecasts are NaN."""
         rows, names = self.rows, sorted(self.predictions)
-        order = np.argsort(np.tile(rows.series, len(names)), kind="stable")
-        model, row = np.divmod(order, len(rows))
+        model, row = self._long_order()
         table = {
             "series": self.panel.ids[rows.series[row]],
             "model": pd.Index(names)[model],
@@ -63,10 +65,13 @@ class Backtest(Scoreboard):
             "actual": rows.actual[row],
         }
         for column in self.predictions[names[0]]:
-            table[column] = np.concatenate([self.predictions[name][column] for name in names])[
-                order
-            ]
+            table[column] = np.stack([self.predictions[name][column] for name in names])[model, row]
         return pd.DataFrame(table, copy=False)
+
+    def _long_order(self) -> tuple[IntArray, IntArray]:
+        """For each line of `forecasts`: its model among the sorted names, and its row."""
+        order = np.argsort(np.tile(self.rows.series, len(self.predictions)), kind="stable")
+        return np.divmod(order, len(self.rows))
 
     @cached_property
     def folds(self) -> pd.DataFrame:
@@ -165,10 +170,10 @@ class Backtest(Scoreboard):
 
     def wild_forecasts(self, reach: float = 1.0) -> pd.DataFrame:
         """Forecasts that lie outside their training window's range by over `reach` such ranges."""
-        wild = np.concatenate([self._is_wild(name, reach) for name in sorted(self.predictions)])
-        order = np.argsort(np.tile(self.rows.series, len(self.predictions)), kind="stable")
-        least, greatest = self.rows.window_scales[2:, self.rows.fold[order % len(self.rows)]]
-        return self.forecasts.assign(train_min=least, train_max=greatest)[wild[order]]
+        reach, (model, row) = real_number("reach", reach, least=0), self._long_order()
+        wild = np.stack([self._is_wild(name, reach) for name in sorted(self.predictions)])
+        least, greatest = self.rows.window_scales[2:, self.rows.fold[row]]
+        return self.forecasts.assign(train_min=least, train_max=greatest)[wild[model, row]]
 
     def _is_wild(self, model: str, reach: float) -> BoolArray:
         least, greatest = self.rows.window_scales[2:, self.rows.fold]

@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from parity.arrays import IntArray
-from parity.data.horizon import default_horizon, steps_ahead
+from parity.data.horizon import default_horizon, series_by_steps
 from parity.data.options import as_levels, as_steps, whole_number
 from parity.data.panel import Panel
 from parity.data.validate import as_panel
 from parity.data.windows import Windows
 from parity.errors import InputError, ParityWarning
-from parity.evaluate.ahead import long_table
+from parity.evaluate.ahead import joined_tables, long_table
 from parity.evaluate.contest import Contest, contest_metrics, default_candidates, hold_contest
 from parity.evaluate.engine import forecast_batch, named_models
 from parity.evaluate.result import Backtest
@@ -34,20 +34,20 @@ class Select(Model):
     """`select` as a model: each training window holds its own contest.
 
     In a backtest, `h` defaults to the steps being forecast. A series with neither a calendar nor a
-    period has one detected, unless `detect_period` is False.
+    period has one detected. `level` is for a metric that scores intervals.
     """
 
     h: Any = None
     candidates: Any = None
     folds: int = 3
     metric: Any = "RMSE"
-    detect_period: bool = True
+    level: Any = None
 
     def __post_init__(self) -> None:
         if self.h is not None:
             as_steps(self.h)
         whole_number("folds", self.folds)
-        contest_metrics(self.metric)
+        contest_metrics(self.metric, as_levels(self.level))
         self._candidates()
 
     def _candidates(self) -> Mapping[str, Model]:
@@ -62,9 +62,8 @@ class Select(Model):
 
     def contest(self, panel: Panel) -> tuple[Contest, Winners]:
         steps = as_steps(default_horizon(int(panel.periods[0])) if self.h is None else self.h)
-        undated = pd.api.types.is_integer_dtype(panel.labels) and bool(np.all(panel.periods == 1))
-        detect, folds = self.detect_period and undated, whole_number("folds", self.folds)
-        contest = hold_contest(panel, self._candidates(), steps, folds, self.metric, detect)
+        folds, levels = whole_number("folds", self.folds), as_levels(self.level)
+        contest = hold_contest(panel, self._candidates(), steps, folds, self.metric, levels)
         return contest, Winners(contest, steps)
 
     def estimate(self, panel: Panel, windows: Windows) -> Estimates:
@@ -78,6 +77,7 @@ def select(
     *,
     folds: int = 3,
     metric: Any = "RMSE",
+    level: Any = None,
     period: int | None = None,
     n_jobs: int | None = None,
     id: str | None = None,
@@ -87,10 +87,11 @@ def select(
 ) -> "Selection":
     """Rank candidates by `metric` on the last `folds` origins, `h` apart, and refit the best.
 
-    `metric` is a name, a cost or a Metric. Each series of a long frame gets its own winner.
+    `metric` is a name, a cost or a Metric; one that scores intervals needs their `level`. Each
+    series of a long frame gets its own winner.
     """
     steps = as_steps(h)
-    model = Select(steps.tolist(), candidates, folds, metric, detect_period=period is None)
+    model = Select(steps.tolist(), candidates, folds, metric, level)
     panel = as_panel(y, period=period, id=id, time=time, value=value, gaps=gaps)
     with using(n_jobs):
         selection = Selection(*model.contest(panel), steps, folds)
@@ -188,13 +189,21 @@ class Selection:
         h = self.steps if h is None else h
         if len(self.panel) == 1:
             return self.fit.forecast(h, level)
-        steps, reach = steps_ahead(self.panel, h)
         levels = as_levels(Model.default_level if level is MODEL_DEFAULT else level)
-        request = Request.at_the_end(self.panel, steps, levels)
-        outcome = forecast_batch(self.winners, self.panel, request)
-        names = self.table["winner"].to_numpy().repeat(len(steps))
-        table = long_table(self.panel, outcome, names, steps, levels, reach)
-        return table.assign(series=self.panel.ids[table["series"].to_numpy()])
+        tables, failures = [], []
+        for members, steps in series_by_steps(self.panel, h):
+            request = Request.at_the_end(self.panel, steps, levels).of(members)
+            outcome = forecast_batch(self.winners, self.panel, request)
+            about = self.table[["winner", "method"]].iloc[members].to_numpy().T
+            own = self.panel.take(members)
+            tables.append(long_table(own, members, outcome.columns(levels, "mean"), steps, *about))
+            failures += [
+                why for row, why in outcome.failures.items() if members[row] in self.winners.winners
+            ]
+        if failures:
+            note = f"The winners of {len(failures):,} series failed. First: {failures[0].message}"
+            warnings.warn(note, ParityWarning, stacklevel=2)
+        return joined_tables(tables, self.panel)
 
     def plot(self, **options: Any) -> Any:
         """Draw the ranking, and return the matplotlib axes."""

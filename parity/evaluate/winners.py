@@ -1,5 +1,6 @@
 """Refitting each series' best candidate on all of its data."""
 
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -49,6 +50,7 @@ class Winners(Estimates):
 
     def _fit(self, contest: Contest, candidate: int, members: IntArray, steps: IntArray) -> None:
         name, model = list(contest.candidates.items())[candidate]
+        model = model.for_steps(steps)
         windows = Windows.whole(contest.panel)[members]
         blocks = np.split(members, task_edges(model, windows, with_intervals=False)[1:-1])
         tasks = [partial(_final_fit, model, contest.panel.take(block), steps) for block in blocks]
@@ -75,25 +77,35 @@ class Winners(Estimates):
         message = f"No candidate could be used on {contest.panel.name(series)}. {name}: "
         return Failure(NOT_ESTIMABLE, message + first.message)
 
+    def frozen(self) -> Estimates:
+        frozen = copy(self)
+        frozen.winners = {
+            series: winner._replace(estimates=winner.estimates.frozen())
+            for series, winner in self.winners.items()
+        }
+        return frozen
+
     def parameters(self) -> Parameters:
         tables = {each: each.parameters() for each in {w.estimates for w in self.winners.values()}}
         winners = map(self.winners.get, range(len(self.methods)))
         return Parameters.from_rows([tables[w.estimates].of(w.row) if w else {} for w in winners])
 
     def forecast(self, panel: Panel, request: Request) -> Forecasts:
-        mean = np.full((len(request.fit), len(request.steps)), np.nan)
-        lower, upper = np.full((2, *mean.shape, len(request.levels)), np.nan)
+        mean, lower, upper = request.blanks()
         failures: dict[int, Failure] = {}
         origins_of: dict[Estimates, list[int]] = {}
         for origin, fit in enumerate(request.fit.tolist()):
             origins_of.setdefault(self.winners[fit].estimates, []).append(origin)
         for estimates, origins in origins_of.items():
             own = request.of(np.array(origins))
-            # Each origin becomes a series, since each fit may have found its own period.
-            known = panel.spans(own.series, own.start, own.stop)
-            known = replace(known, periods=self.periods[own.fit])
+            # Each fit's data becomes a series, since each may have found its own period.
+            spans, span = own.by_fit()
+            known = panel.spans(spans.series, spans.start, spans.stop)
+            known = replace(known, periods=self.periods[np.unique(own.fit)])
             rows = np.array([self.winners[fit].row for fit in own.fit.tolist()])
-            asked = Request.at_the_end(known, request.steps, request.levels)._replace(fit=rows)
+            asked = own.moved((known.offsets[:-1] - spans.start)[span])._replace(
+                series=span, fit=rows
+            )
             part = forecast_batch(estimates, known, asked)
             mean[origins], lower[origins], upper[origins] = part.mean, part.lower, part.upper
             failures |= {origins[row]: failure for row, failure in part.failures.items()}

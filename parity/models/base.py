@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any, ClassVar, Self
 
+import numpy as np
+
 from parity.arrays import FloatArray, IntArray
 from parity.data.panel import Panel
 from parity.data.validate import as_panel
@@ -66,7 +68,7 @@ class Model(ABC):
 
     def seconds(self, windows: Windows) -> FloatArray:
         """Roughly what each window costs."""
-        return windows.lengths.astype(float) * self.seconds_per_observation()
+        return windows.lengths.astype(np.float64) * self.seconds_per_observation()
 
     def needs_whole_series(self, with_intervals: bool) -> bool:
         """Whether a series' windows must share a batch, as when one random stream feeds them."""

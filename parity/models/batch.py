@@ -9,6 +9,7 @@ import numpy as np
 
 from parity.arrays import FloatArray, IntArray
 from parity.data.panel import Panel
+from parity.data.windows import Windows
 
 
 class Failure(NamedTuple):
@@ -59,6 +60,27 @@ class Request(NamedTuple):
             xreg=None if self.xreg is None else self.xreg[origins],
         )
 
+    def blanks(self) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """The means and the lower and upper bounds that answer it, all missing."""
+        mean = np.full((len(self.fit), len(self.steps)), np.nan)
+        lower, upper = np.full((2, *mean.shape, len(self.levels)), np.nan)
+        return mean, lower, upper
+
+    def by_fit(self) -> tuple[Windows, IntArray]:
+        """For each fit, the span that holds what its origins know; and each origin's span.
+
+        A copy of these spans grows with the fits. One for each origin would grow with their square.
+        """
+        is_first = np.diff(self.fit, prepend=-1) != 0
+        spans = Windows(
+            self.series[is_first], self.start[is_first], self.stop[np.roll(is_first, -1)]
+        )
+        return spans, np.cumsum(is_first) - 1
+
+    def moved(self, shift: IntArray) -> "Request":
+        """The request for a copy of the data, in which each origin lies `shift` further on."""
+        return self._replace(start=self.start + shift, stop=self.stop + shift)
+
 
 class Forecasts(NamedTuple):
     """`mean` is origins x steps; bounds are origins x steps x levels, or None without intervals."""
@@ -67,6 +89,14 @@ class Forecasts(NamedTuple):
     lower: FloatArray | None = None
     upper: FloatArray | None = None
     failures: Mapping[int, Failure] = {}  # by origin
+
+
+NO_INTERVALS = "gives no intervals here, so level has no effect on it."
+
+
+def lacks_intervals(mean: FloatArray, lower: FloatArray | None) -> bool:
+    """Whether there are forecasts, and not one bound."""
+    return (lower is None or bool(np.isnan(lower).all())) and not np.isnan(mean).all()
 
 
 class Parameters(NamedTuple):

@@ -1,5 +1,6 @@
 """A model fitted to one series."""
 
+import warnings
 from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,15 @@ from parity.data.horizon import default_horizon, steps_ahead
 from parity.data.options import as_levels, bound_names
 from parity.data.panel import Panel
 from parity.data.validate import as_panel, future_regressors
-from parity.errors import InputError
-from parity.models.batch import Estimates, Forecasts, InSample, Request
+from parity.errors import InputError, ParityWarning
+from parity.models.batch import (
+    NO_INTERVALS,
+    Estimates,
+    Forecasts,
+    InSample,
+    Request,
+    lacks_intervals,
+)
 
 if TYPE_CHECKING:
     from parity.models.base import Model
@@ -136,6 +144,9 @@ class Fit:
         forecasts = self.estimates.forecast(panel, request)
         if forecasts.failures:
             raise InputError(forecasts.failures[0].message)
+        asked = level is not MODEL_DEFAULT and len(levels)
+        if asked and lacks_intervals(forecasts.mean, forecasts.lower):
+            warnings.warn(f"{self.method} {NO_INTERVALS}", ParityWarning, stacklevel=2)
         targets = panel.future_labels(last)
         return _table(forecasts, levels, targets if len(steps) == last else targets[steps - 1])
 

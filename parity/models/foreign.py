@@ -15,12 +15,17 @@ RAISED = "raised an error"
 
 
 def labelled_window(panel: Panel, start: int, stop: int) -> "pd.Series[float]":
-    """A copy, so that foreign code can neither alter the data nor reach past its window."""
+    """A copy, so that foreign code can neither alter the data nor reach past its window.
+
+    `attrs["period"]` is the seasonal period, which the labels alone may not tell.
+    """
     labels = panel.labels[np.arange(start, stop)]
     if isinstance(labels, pd.DatetimeIndex):
         labels = pd.DatetimeIndex(labels, freq="infer")
-    name = panel.ids[panel.series_at(start)]
-    return pd.Series(panel.values[start:stop], labels, name=name, copy=True)
+    series = panel.series_at(start)
+    window = pd.Series(panel.values[start:stop], labels, name=panel.ids[series], copy=True)
+    window.attrs["period"] = int(panel.periods[series])
+    return window
 
 
 @contextmanager
@@ -46,8 +51,7 @@ def origin_by_origin(
     forecaster: Callable[[int, "pd.Series[float]"], Forecasts],
 ) -> Forecasts:
     """Gather `forecaster(fit, known values)`, which gives one origin's steps from 1 to the last."""
-    mean = np.full((len(request.fit), len(request.steps)), np.nan)
-    lower, upper = np.full((2, *mean.shape, len(request.levels)), np.nan)
+    mean, lower, upper = request.blanks()
     failures: dict[int, Failure] = {}
     wanted = request.steps - 1
     for origin, (start, stop) in enumerate(zip(request.start, request.stop, strict=True)):

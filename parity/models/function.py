@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.arrays import IntArray
 from parity.data.options import bound_names
 from parity.data.panel import Panel
 from parity.data.windows import Windows
@@ -20,7 +21,8 @@ from parity.models.foreign import origin_by_origin
 class Function(Model):
     """`function(y, h)` gets a Series that ends at the origin, and returns steps 1 to h.
 
-    It may return a table with the columns `mean`, `lo80`, `hi80`, ... to give intervals too.
+    To give intervals too, it may return a table with the columns `mean`, `lo80`, `hi80`, ..., or
+    R's forecast object. The seasonal period is `y.attrs["period"]`, and an RFunction's `frequency`.
     """
 
     function: Callable[["pd.Series[float]", int], Any]
@@ -35,20 +37,27 @@ class Function(Model):
         return True  # it may keep state, so it meets a series' origins in order
 
     def estimate(self, panel: Panel, windows: Windows) -> Estimates:
-        return _Calls(self.function, len(windows))
+        return _Calls(self.function, windows.lengths)
 
 
 class _Calls(Estimates):
-    def __init__(self, function: Callable[["pd.Series[float]", int], Any], count: int) -> None:
+    def __init__(
+        self, function: Callable[["pd.Series[float]", int], Any], lengths: IntArray
+    ) -> None:
         self.name = f"Function({getattr(function, '__name__', type(function).__name__)})"
-        super().__init__([self.name] * count)
-        self.function = function
+        super().__init__([self.name] * len(lengths))
+        self.function, self.lengths = function, lengths
 
     def parameters(self) -> Parameters:
         return Parameters([], np.empty((len(self.methods), 0)))
 
     def forecast(self, panel: Panel, request: Request) -> Forecasts:
         horizon, bounds = int(request.steps[-1]), bound_names(request.levels)
+        for fit in np.unique(request.fit[request.stop - request.start > self.lengths[request.fit]]):
+            self.notes[int(fit)] = (
+                f"{self.name} has no parameters to freeze, so despite refit or gap it got all the "
+                "data from the start of its window up to each origin."
+            )
 
         def call(fit: int, known: "pd.Series[float]") -> Forecasts:
             result = self.function(known, horizon)
@@ -60,7 +69,8 @@ class _Calls(Estimates):
             if not bounds:
                 return Forecasts(mean)
             absent = np.full(horizon, np.nan)
-            columns = np.column_stack([table.get(name, absent) for name in bounds])
+            given = _bounds_from_r(table) if "level" in table and "lower" in table else table
+            columns = np.column_stack([given.get(name, absent) for name in bounds])
             return Forecasts(mean, columns[:, 0::2], columns[:, 1::2])
 
         return origin_by_origin(self.name, panel, request, call)
@@ -68,3 +78,13 @@ class _Calls(Estimates):
     def in_sample(self, panel: Panel, fit: int) -> InSample:
         unknown = np.full(len(panel.values), np.nan)
         return InSample(unknown, unknown)
+
+
+def _bounds_from_r(forecast: Any) -> dict[str, Any]:
+    """R's `lower` and `upper`, which have a column a level, as lo80, hi80, ..."""
+    levels = np.atleast_1d(forecast["level"])
+    sides = [
+        np.reshape(np.asarray(forecast[side]), (-1, len(levels))) for side in ("lower", "upper")
+    ]
+    columns = [side[:, index] for index in range(len(levels)) for side in sides]
+    return dict(zip(bound_names(levels), columns, strict=True))

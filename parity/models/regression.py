@@ -80,7 +80,7 @@ class Regression(Model):
         return 2e-4
 
     def estimate(self, panel: Panel, windows: Windows) -> Estimates:
-        estimates = _Regressors(self, windows.lengths)
+        estimates = _Regressors(self, panel, windows)
         for fit in np.flatnonzero(windows.lengths <= estimates.lags[0]).tolist():
             estimates.failures[fit] = Failure(
                 TOO_SHORT,
@@ -92,12 +92,12 @@ class Regression(Model):
 
 
 class _Regressors(Estimates):
-    """Each step's regressor is trained when a forecast asks for it."""
+    """Each step's regressor is trained when a forecast asks for it, so the data is kept."""
 
-    def __init__(self, model: Regression, lengths: IntArray) -> None:
+    def __init__(self, model: Regression, panel: Panel, windows: Windows) -> None:
         self.name = f"Regression({type(model.estimator).__name__}, {model.strategy})"
-        super().__init__([self.name] * len(lengths))
-        self.model, self.lengths = model, lengths
+        super().__init__([self.name] * len(windows))
+        self.model, self.panel, self.windows = model, panel, windows
         self.lags = model.lag_list()[::-1]  # oldest first, as a sliding window has them
         self._trained: dict[int, Any] = {}  # of the latest fit only, by step
         self._trained_fit = -1
@@ -109,20 +109,25 @@ class _Regressors(Estimates):
         lagged = panel.values[targets[:, None] - (step - 1) - self.lags]
         return _beside(lagged, None if panel.xreg is None else panel.xreg[targets])
 
-    def _regressor(self, panel: Panel, fit: int, start: int, step: int) -> Any:
+    def _regressor(self, fit: int, step: int) -> Any:
         if fit != self._trained_fit:
             self._trained, self._trained_fit = {}, fit
         if step not in self._trained:
-            targets = np.arange(start + self.lags[0] + step - 1, start + self.lengths[fit])
-            inputs, values = self._inputs(panel, targets, step), panel.values[targets]
+            first = self.windows.start[fit] + self.lags[0] + step - 1
+            targets = np.arange(first, self.windows.stop[fit])
+            inputs, values = self._inputs(self.panel, targets, step), self.panel.values[targets]
             whole = ~np.isnan(inputs).any(axis=1) & ~np.isnan(values)
             if not whole.any():
-                raise ValueError(f"no complete training row for step {step}. Use fewer lags.")
+                raise InputError(f"no complete training row for step {step}. Use fewer lags.")
             self._trained[step] = self.model.fresh_estimator().fit(inputs[whole], values[whole])
         return self._trained[step]
 
     def forecast(self, panel: Panel, request: Request) -> Forecasts:
-        mean = np.full((len(request.fit), len(request.steps)), np.nan)
+        if (known := int((request.stop - request.start).min())) < self.lags[0]:
+            raise InputError(
+                f"{self.name} forecasts from the last {self.lags[0]} values, and there are {known}."
+            )
+        mean = request.blanks()[0]
         failures: dict[int, Failure] = {}
         for origins in np.split(np.arange(len(mean)), np.flatnonzero(np.diff(request.fit)) + 1):
             own = request.of(origins)
@@ -138,20 +143,20 @@ class _Regressors(Estimates):
         return Forecasts(mean, failures=failures)
 
     def _forecast_one_fit(self, panel: Panel, request: Request) -> FloatArray:
-        fit, start, depth = int(request.fit[0]), int(request.start[0]), int(self.lags[0])
+        fit, depth = int(request.fit[0]), int(self.lags[0])
         recursive, last = self.model.strategy == "recursive", int(request.steps[-1])
         path = np.full((len(request.fit), depth + last), np.nan)
         path[:, :depth] = panel.values[request.stop[:, None] - np.arange(depth, 0, -1)]
         for step in range(1, last + 1) if recursive else request.steps.tolist():
             lagged = path[:, depth + (step - 1) * recursive - self.lags]
             inputs = _beside(lagged, None if request.xreg is None else request.xreg[:, step - 1])
-            regressor = self._regressor(panel, fit, start, 1 if recursive else step)
+            regressor = self._regressor(fit, 1 if recursive else step)
             path[:, depth + step - 1] = _predicted(regressor, inputs)
         return path[:, depth + request.steps - 1]
 
     def in_sample(self, panel: Panel, fit: int) -> InSample:
         fitted = np.full(len(panel.values), np.nan)
-        targets, regressor = np.arange(self.lags[0], len(fitted)), self._regressor(panel, fit, 0, 1)
+        targets, regressor = np.arange(self.lags[0], len(fitted)), self._regressor(fit, 1)
         fitted[targets] = _predicted(regressor, self._inputs(panel, targets, 1))
         return InSample(fitted, panel.values - fitted, details={"estimator": regressor})
 

@@ -12,7 +12,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from parity.arrays import FloatArray, IntArray, offsets_of
+from parity.arrays import BoolArray, FloatArray, offsets_of
 from parity.data.options import flag, real_number
 from parity.data.panel import Panel
 from parity.data.windows import Windows
@@ -89,42 +89,44 @@ class _Scale:
 
     def __init__(self, panel: Panel, windows: Windows, lambdas: FloatArray) -> None:
         self.lambdas = lambdas
-        if np.all(lambdas == lambdas[0]):
-            self.source, self.windows = panel, windows
-            values = box_cox(panel.values, float(lambdas[0]))
+        alike = np.all(lambdas == lambdas[0])
+        # A few windows of a long series must not pay for all of it.
+        shared = alike and 2 * windows.lengths.sum() >= len(panel.values)
+        self.source, self.windows = (panel, windows) if shared else apart(panel, windows)
+        if alike:
+            values = box_cox(self.source.values, float(lambdas[0]))
         else:
-            self.source, self.windows = apart(panel, windows)
             pieces = np.split(self.source.values, self.windows.start[1:])
             values = np.concatenate(list(map(box_cox, pieces, lambdas.tolist())))
-        self.infinite = self._first_in_each(np.flatnonzero(np.isinf(values)))
-        lost = np.isnan(values) & ~np.isnan(self.source.values)
-        self.lost = self._first_in_each(np.flatnonzero(lost))
-        self.panel = replace(self.source, values=np.where(np.isinf(values), np.nan, values))
+        self._infinite = np.isinf(values)
+        self._lost = np.isnan(values) & ~np.isnan(self.source.values)
+        self.panel = replace(self.source, values=np.where(self._infinite, np.nan, values))
 
-    def _first_in_each(self, positions: IntArray) -> dict[int, int]:
-        following = np.append(positions, len(self.source.values))
-        first = following[np.searchsorted(positions, self.windows.start)]
-        return {int(row): int(first[row]) for row in np.flatnonzero(first < self.windows.stop)}
-
-    def failures(self) -> dict[int, Failure]:
-        advice = "Use a lambda_ above 0, or none."
+    def failures(self, windows: Windows, lambdas: FloatArray) -> dict[int, Failure]:
+        """Of these windows of the transformed panel."""
         return {
-            row: Failure(NOT_POSITIVE, f"{self._complaint(row, position)}. {advice}")
-            for row, position in self.infinite.items()
+            row: Failure(NOT_POSITIVE, f"{complaint}. Use a lambda_ above 0, or none.")
+            for row, complaint in self._complaints(self._infinite, windows, lambdas).items()
         }
 
     def notes(self) -> dict[int, str]:
         return {
-            row: f"{self._complaint(row, position)}. As in R, such values count as missing."
-            for row, position in self.lost.items()
+            row: f"{complaint}. As in R, such values count as missing."
+            for row, complaint in self._complaints(self._lost, self.windows, self.lambdas).items()
         }
 
-    def _complaint(self, row: int, position: int) -> str:
-        name = self.source.name(int(self.windows.series[row]))
-        return (
-            f"Box-Cox with lambda {self.lambdas[row]:g} needs positive data, but {name} is "
-            f"{self.source.values[position]} at {self.source.label(position)}"
-        )
+    def _complaints(
+        self, unfit: BoolArray, windows: Windows, lambdas: FloatArray
+    ) -> dict[int, str]:
+        """About each window's first unfit value."""
+        positions, source = np.flatnonzero(unfit), self.source
+        first = np.append(positions, len(unfit))[np.searchsorted(positions, windows.start)]
+        return {
+            row: f"Box-Cox with lambda {lambdas[row]:g} needs positive data, but "
+            f"{source.name(windows.series[row])} is {source.values[first[row]]} at "
+            f"{source.label(first[row])}"
+            for row in np.flatnonzero(first < windows.stop).tolist()
+        }
 
 
 def apart(panel: Panel, windows: Windows) -> tuple[Panel, Windows]:
@@ -152,7 +154,7 @@ class BoxCoxEstimates(Estimates):
         self.lambdas = scale.lambdas
         self.adjusts_fitted = model.biasadj
         self.biasadj = model.biasadj and model.adjusts_forecasts
-        self.failures = inner.failures | scale.failures()
+        self.failures = inner.failures | scale.failures(scale.windows, scale.lambdas)
         self.notes = dict(inner.notes)
         for fit, note in scale.notes().items():
             self.notes[fit] = f"{note} {self.notes.get(fit, '')}".strip()
@@ -167,13 +169,16 @@ class BoxCoxEstimates(Estimates):
         return Parameters([*names, "lambda"], np.column_stack([values, self.lambdas]))
 
     def forecast(self, panel: Panel, request: Request) -> Forecasts:
-        lambdas = self.lambdas[request.fit]
-        scale = _Scale(panel, Windows(request.series, request.start, request.stop), lambdas)
+        lambdas, (spans, span) = self.lambdas[request.fit], request.by_fit()
+        scale = _Scale(panel, spans, self.lambdas[np.unique(request.fit)])
         wanted = len(request.levels) > 0
         levels = np.array([BIAS_LEVEL]) if self.biasadj and not wanted else request.levels
-        moved = request._replace(start=scale.windows.start, stop=scale.windows.stop, levels=levels)
+        moved = request.moved((scale.windows.start - spans.start)[span])._replace(levels=levels)
         mean, lower, upper, failures = self.inner.forecast(scale.panel, moved)
-        failures = {**failures, **scale.failures()}
+        failures = {
+            **failures,
+            **scale.failures(Windows(moved.series, moved.start, moved.stop), lambdas),
+        }
         if lower is None or upper is None:
             return Forecasts(_back(mean, lambdas), failures=failures)
         variance = None

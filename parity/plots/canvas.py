@@ -28,6 +28,7 @@ MOST_SERIES = 24
 LONGEST_NAME = 40
 MOST_POINTS = 4_000  # about what a picture can resolve
 EARLIEST_DATED_YEAR = 1000  # R's series start in year 1, where matplotlib's dates have no room
+SECONDS_IN = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg")
 DOTS_PER_INCH = 130
 
@@ -127,6 +128,8 @@ def whole_ticks(ax: Axes) -> None:
 
 def time_axis(ax: Axes, labels: "pd.Index[Any]") -> NDArray[Any]:
     """Set the axis up for these labels, and return their coordinates."""
+    if isinstance(labels, pd.TimedeltaIndex):
+        return _elapsed(ax, labels)
     if isinstance(labels, pd.PeriodIndex) and labels.freqstr.startswith("Y"):
         labels = labels.year
     elif isinstance(labels, pd.PeriodIndex) and labels[0].year < EARLIEST_DATED_YEAR:
@@ -144,6 +147,15 @@ def time_axis(ax: Axes, labels: "pd.Index[Any]") -> NDArray[Any]:
     ax.xaxis.set_major_formatter(ConciseDateFormatter(locator))  # type: ignore[no-untyped-call]
     ax.set_xmargin(0.01)
     return np.asarray(times)
+
+
+def _elapsed(ax: Axes, labels: pd.TimedeltaIndex) -> FloatArray:
+    """In the unit that the axis already has, or else in the largest of which several pass."""
+    seconds: FloatArray = np.asarray(labels.total_seconds())
+    if ax.get_xlabel() not in SECONDS_IN:
+        fitting = (unit for unit, size in SECONDS_IN.items() if np.ptp(seconds) >= 3 * size)
+        ax.set_xlabel(next(fitting, "seconds"))
+    return seconds / SECONDS_IN[ax.get_xlabel()]
 
 
 def draw_line(ax: Axes, times: NDArray[Any], values: FloatArray, **style: Any) -> None:

@@ -51,7 +51,9 @@ def tsp_of(table: "pd.Series[Any] | pd.DataFrame") -> Tsp | None:
     """The calendar that R should see, or None if the rows are not evenly spaced times."""
     if not len(table):
         return None
-    return _remembered_tsp(table) or _calendar_tsp(table.index)
+    tsp = _remembered_tsp(table) or _calendar_tsp(table.index)
+    period = table.attrs.get("period")  # a backtest's, which overrides the calendar's
+    return tsp if period in (None, tsp[2] if tsp else 1) else _tsp(1, len(table), period)
 
 
 def _remembered_tsp(table: "pd.Series[Any] | pd.DataFrame") -> Tsp | None:

@@ -1,4 +1,5 @@
 import pickle
+import threading
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,9 @@ def failing_at(*origins):
         ({"window": 6, "gap": 2}, range(7, 19), (0, 5)),
         ({"window": 6, "holdout": 4}, range(5, 15), (0, 5)),
         ({"holdout": 4}, range(7, 15), (0, 7)),
+        ({"holdout": 3}, range(7, 16), (0, 7)),
+        ({"gap": 2}, range(11, 19), (0, 9)),
+        ({"window": 19}, [18], (0, 18)),
         ({"folds": 3, "h": 4}, [13, 14, 15], (0, 13)),
         ({"folds": 3, "h": 4, "step": 4, "holdout": 2, "gap": 1}, [5, 9, 13], (0, 4)),
     ],
@@ -214,6 +218,7 @@ def test_a_backtest_pickles_and_shows_in_a_notebook():
     [
         ({"window": 25}, r"has 20 observations.*needs 26 \(25 for the window, 1 to forecast\)"),
         ({"window": 10, "first_origin": 3}, "Choose one from 9 to 18"),
+        ({"window": 10, "gap": 2, "first_origin": 10}, "Choose one from 11 to 18"),
         ({"first_origin": 19}, "Choose one from 0 to 18"),
         ({"folds": 30}, "too short"),
         ({"holdout": 20}, "20 held out"),
@@ -245,3 +250,47 @@ def test_forecasting_many_series():
     assert through.groupby("series")["target"].agg(list).tolist() == [[20, 21], [18, 19, 20, 21]]
     with pytest.raises(pt.InputError, match="needs 2 observations"):
         pt.forecast([1.0], pt.Drift(), h=2)
+
+
+def test_refits_are_counted_within_each_series():
+    folds = pt.backtest(long_frame(a=COUNT, b=COUNT), pt.Mean(), window=12, refit=3).folds
+    assert list(folds["origin"]) == [11, 14, 17] * 2
+
+
+def test_a_final_trial_of_several_steps_has_no_target_before_the_holdout():
+    trial = pt.backtest(COUNT, pt.Mean(), h=[2, 3], holdout=4).holdout_backtest("Mean").forecasts
+    assert trial.groupby("h")["target"].agg(list).tolist() == [[16, 17, 18, 19], [17, 18, 19]]
+
+
+def test_reruns_keep_to_one_thread_if_the_backtest_did(monkeypatch):
+    monkeypatch.setattr("parity.evaluate.engine.TASK_SECONDS", 1e-9)
+    threads = set()
+    model = pt.Function(lambda y, h: [threads.add(threading.get_ident()) or 0])
+    frame = long_frame(a=COUNT, b=COUNT, c=COUNT)
+    bt = pt.backtest(frame, model, holdout=2, n_jobs=np.int64(1))
+    bt.holdout_backtest("Function")
+    assert threads == {threading.get_ident()}
+
+
+def test_a_forecast_through_a_date_does_not_depend_on_where_other_series_end():
+    model = pt.Function(lambda y, h: [h] * h)
+    frame = long_frame(a=COUNT, b=COUNT[:15])
+    for table in (pt.forecast(frame, model, "21"), pt.select(frame, 2, [model]).forecast("21")):
+        assert list(table["mean"]) == [2] * 2 + [7] * 7
+
+
+def test_a_path_and_a_running_profit_stay_within_their_series_and_group():
+    table = pd.DataFrame({"actual": [1.0, 2, 3, 4], "plan": [1.0, 2, 1, 2]}, range(4))
+    by_target = pt.Backtest.from_frame(table).accuracy("path_direction", by="target")
+    assert by_target["path_direction"].isna().all()
+    falling = long_frame(a=-COUNT, b=-COUNT)
+    losses = pt.backtest(falling, failing_at(), folds=3).accuracy(pt.Trading()).iloc[0]
+    assert (losses["profit"], losses["max_drawdown"]) == (-6, 3)
+
+
+def test_a_model_with_no_forecasts_cannot_be_tested():
+    with pytest.warns(pt.ParityWarning):
+        bt = pt.backtest(COUNT, {"hopeless": failing_at(*range(20))})
+    for test in (bt.dm_test, bt.pt_test):
+        with pytest.raises(pt.InputError, match="hopeless has no forecast to test"):
+            test("hopeless")

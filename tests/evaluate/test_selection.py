@@ -86,3 +86,42 @@ def test_selection_as_a_model_chooses_afresh_at_each_origin():
     for origin, rows in bt.forecasts.groupby("origin"):
         by_hand = pt.select(y[origin - 49 : origin + 1], 3, SIMPLE).forecast()["mean"]
         assert_array_equal(rows["forecast"], by_hand)
+
+
+def test_a_period_of_1_is_obeyed_by_selection_as_a_model():
+    model = pt.Select(candidates=SIMPLE)
+    for period, is_seasonal in ((None, True), (1, False)):
+        method = pt.backtest(WAVE, model, h=6, folds=1, period=period).folds["method"][0]
+        assert (method == "Seasonal naive method") == is_seasonal
+
+
+def test_intervals_can_rank():
+    def banded(width):
+        return pt.Function(
+            lambda y, h: {"mean": [0] * h, "lo80": [-width] * h, "hi80": [width] * h}
+        )
+
+    choice = pt.select(WAVE, 6, {"wide": banded(9), "snug": banded(2)}, metric="winkler", level=80)
+    assert choice.ranking["winkler80"].to_dict() == {"snug": 4, "wide": 18}
+
+
+@pytest.mark.parametrize("model", [pt.Drift(lambda_="auto"), pt.ETS("AAN")], ids=repr)
+def test_a_frozen_winner_runs_on_with_its_intervals(model):
+    options = {"h": 2, "window": 30, "refit": 7, "gap": 1, "level": 80, "period": 1}
+    chosen, alone = (
+        pt.backtest(LINE, {"it": each}, **options).forecasts
+        for each in (pt.Select(candidates=[model]), model)
+    )
+    assert_frame_equal(chosen, alone, check_exact=True)
+
+
+def test_a_winner_that_cannot_go_further_says_so():
+    frame = pd.DataFrame({"unique_id": [1, 2] * 30, "ds": np.arange(60) // 2, "y": LINE})
+    choice = pt.select(frame, 2, {"two": pt.Function(lambda y, h: [0, 0])})
+    with pytest.warns(pt.ParityWarning, match="winners of 2 series failed.*h = 3"):
+        assert choice.forecast(3)["mean"].isna().all()
+
+
+def test_a_metric_that_is_best_at_zero_ranks_by_size():
+    low, high = (pt.Function(lambda y, h, by=by: [by] * h) for by in (-1.0, 3.0))
+    assert pt.select(WAVE, 6, {"high": high, "low": low}, metric="ME").winner == "low"

@@ -89,3 +89,23 @@ def test_a_window_that_ends_where_it_began_has_no_drift_at_all():
 def test_the_intervals_of_a_drift_of_zero_follow_rs_rounding():
     counts = np.random.default_rng(0).integers(0, 3, 200)
     pt.check_r(pt.backtest(counts, pt.Drift(), window=12, level=80)).assert_ok()
+
+
+@pytest.mark.parametrize("lambda_", ["auto", 0])
+@pytest.mark.parametrize("length", [30, 300])
+def test_frozen_box_cox_fits_run_on_as_if_applied(lambda_, length):
+    y = np.exp(np.random.default_rng(0).normal(0, 0.2, length).cumsum())
+    model = pt.Drift(lambda_=lambda_)
+    rows = pt.backtest(y, model, window=12, folds=9, refit=4).forecasts
+    starts = length - 21 + np.arange(9) // 4 * 4
+    by_hand = [
+        model.fit(y[start : start + 12]).apply(y[start : origin + 1]).forecast(1)["mean"].item()
+        for start, origin in zip(starts, rows["origin"], strict=True)
+    ]
+    assert_array_equal(rows["forecast"], by_hand)
+
+
+def test_a_zero_fails_only_the_frozen_origins_that_have_seen_it():
+    with pytest.warns(pt.ParityWarning, match="is 0.0 at 5"):
+        bt = pt.backtest([1, 2, 3, 4, 5, 0, 7, 8], pt.Naive(lambda_=0), refit=False)
+    assert_allclose(bt.forecasts["forecast"], [4, 5, np.nan, np.nan])

@@ -83,3 +83,43 @@ def test_a_function_gets_a_dated_copy_and_may_give_intervals():
 def test_a_function_that_returns_the_wrong_thing_fails_its_fold(result, message):
     with pytest.warns(pt.ParityWarning, match=message):
         pt.backtest(Y, pt.Function(lambda y, h: result), h=2)
+
+
+def test_applying_a_regression_does_not_train_it_on_the_new_data():
+    model, revised = pt.Regression(Ridge(), lags=1), Y[::-1][:20]
+    fit, trained = model.fit(Y), Ridge().fit(Y[:-1, None], Y[1:])
+    forecasts = [each.forecast(1)["mean"].item() for each in (fit.apply(revised), fit)]
+    assert_allclose(forecasts, trained.predict([revised[-1:], Y[-1:]]))
+    with pytest.raises(pt.InputError, match="last 5 values, and there are 3"):
+        pt.Regression(Ridge()).fit(Y).apply(Y[:3]).forecast(1)
+
+
+@pytest.mark.parametrize("model", [pt.Regression(Ridge()), pt.Function(lambda y, h: [0] * h)])
+def test_intervals_that_a_model_lacks_are_not_left_out_silently(model):
+    with pytest.warns(pt.ParityWarning, match="gives no intervals"):
+        model.fit(Y).forecast(2, level=80)
+    with pytest.warns(pt.ParityWarning, match="gives no intervals"):
+        pt.backtest(Y, model, folds=2, level=80)
+
+
+@pytest.mark.parametrize("options", [{"refit": False}, {"gap": 1}])
+def test_a_function_says_that_it_cannot_be_frozen(options):
+    with pytest.warns(pt.ParityWarning, match="no parameters to freeze"):
+        pt.backtest(Y, pt.Function(lambda y, h: [0]), **options)
+
+
+def test_a_function_is_told_the_period():
+    model = pt.Function(lambda y, h: [y.attrs["period"]])
+    assert set(pt.backtest(Y, model, period=7).forecasts["forecast"]) == {7}
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize("index", [None, pd.period_range("2020-01", periods=len(Y), freq="M")])
+def test_an_r_function_gets_the_period_and_gives_its_intervals(index, tmp_path):
+    script = tmp_path / "seasonal.R"
+    script.write_text("seasonal <- function(y, h) forecast::snaive(y, h = h)")
+    in_r, in_python = (
+        pt.backtest(pd.Series(Y, index), {"it": model}, h=3, folds=2, period=7, level=[80, 95])
+        for model in (pt.Function(pt.RFunction(script, "seasonal")), pt.SeasonalNaive())
+    )
+    pd.testing.assert_frame_equal(in_r.forecasts, in_python.forecasts, rtol=1e-10)

@@ -183,3 +183,10 @@ def test_a_failed_save_leaves_no_file(bt, tmp_path):
     with pytest.raises(pt.InputError, match="Cannot write"):
         pt.plots.save(ax, tmp_path / "absent" / "picture.png")
     assert list(tmp_path.iterdir()) == []
+
+
+def test_durations_are_drawn_in_one_readable_unit():
+    y = pd.Series(np.arange(10.0) ** 2, pd.timedelta_range(0, periods=10, freq="h"))
+    ax = pt.Drift().fit(y).plot(2)
+    history, forecast = (line.get_xdata().tolist() for line in ax.lines)
+    assert (ax.get_xlabel(), history, forecast) == ("hours", list(range(10)), [10, 11])
