@@ -153,3 +153,10 @@ def test_a_constant_whose_mean_is_rounded_still_never_varies():
     scores = pt.accuracy([0.1] * 25, [0.2] * 25, metrics=["MAE_over_sd", "ACF1"])
     assert scores.isna().all()
     assert "the actuals never vary" in repr(scores)
+
+
+@pytest.mark.parametrize("size", [1e-20, 1, 1e20])
+def test_a_tie_is_relative_to_the_size_of_the_values(size):
+    actual, forecast = size * np.array([[1 + 1e-14, 1 + 1e-10], [1.0, 1.0]])
+    scores = pt.accuracy(actual, forecast, metrics="direction", origin_value=size)
+    assert scores["direction"] == 0.5
