@@ -19,9 +19,9 @@ from .evaluate.backtest import backtest as backtest
 from .evaluate.leak_report import LeakReport as LeakReport
 from .evaluate.leaks import find_leaks as find_leaks
 from .evaluate.result import Backtest as Backtest
-from .evaluate.selection import Select as Select
+from .evaluate.select import Select as Select
+from .evaluate.select import select as select
 from .evaluate.selection import Selection as Selection
-from .evaluate.selection import select as select
 from .excel.audit import write_excel as write_excel
 from .excel.blanks import copy_templates as copy_templates
 from .excel.verify import verify_workbook as verify_workbook

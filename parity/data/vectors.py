@@ -5,6 +5,8 @@ from typing import Any
 import pandas as pd
 
 from parity.arrays import FloatArray
+from parity.data.axis import Labels
+from parity.data.labels import is_dated
 from parity.data.values import as_array, as_floats
 from parity.errors import InputError
 
@@ -28,11 +30,17 @@ def require_alike(**vectors: Any) -> None:
             "Give one of each for every target."
         )
     ours, theirs = (getattr(each, "index", None) for each in (first, other))
-    dated = isinstance(ours, pd.PeriodIndex | pd.DatetimeIndex)
-    if dated and type(ours) is type(theirs) and not first.index.equals(theirs):
-        for own, its in zip(first.index, other.index, strict=True):
+    if not isinstance(ours, pd.Index) or not isinstance(theirs, pd.Index) or ours.equals(theirs):
+        return
+    if (is_dated(ours) and type(ours) is type(theirs)) or _reordered(ours, theirs):
+        for own, its in zip(ours, theirs, strict=True):
             if own != its:
                 raise InputError(
                     f"{name} is dated {own} where {other_name} is dated {its}. Align them, or pass "
                     "plain arrays to pair them by position."
                 )
+
+
+def _reordered(ours: Labels, theirs: Labels) -> bool:
+    """Row numbers may differ freely, unless they are the same ones in another order."""
+    return ours.is_unique and ours.dtype == theirs.dtype and bool(ours.isin(theirs).all())

@@ -29,3 +29,9 @@ class Windows:
     @property
     def lengths(self) -> IntArray:
         return self.stop - self.start
+
+    @property
+    def added(self) -> IntArray:
+        """The values that each adds if it extends the one before, and otherwise its length."""
+        extends = np.diff(self.start, prepend=-1) == 0
+        return np.where(extends, np.diff(self.stop, prepend=0), self.lengths)

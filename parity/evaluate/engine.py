@@ -15,9 +15,8 @@ from parity.data.windows import Windows
 from parity.errors import InputError
 from parity.models.base import Model
 from parity.models.batch import Estimates, Failure, Parameters, Request
+from parity.models.shortfalls import unexplained_gaps
 from parity.parallel import TASK_SECONDS, run_tasks
-
-NO_FORECAST = "no forecast"
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +152,7 @@ def forecast_batch(estimates: Estimates, panel: Panel, request: Request) -> Outc
         failures |= {int(fitted[row]): failure for row, failure in forecasts.failures.items()}
     failed = list(failures)
     mean[failed] = lower[failed] = upper[failed] = np.nan
-    failures = _unexplained_gaps(panel, request, mean, estimates.methods) | failures
+    failures = unexplained_gaps(panel, request, mean, estimates.methods) | failures
     mean[np.isinf(mean)] = np.nan
     parameters = [estimates.parameters()]
     return Outcome(mean, lower, upper, estimates.methods, parameters, estimates.notes, failures)
@@ -163,26 +162,6 @@ def _regressors_ahead(panel: Panel, xreg: FloatArray, request: Request) -> Float
     ahead = request.stop[:, None] + np.arange(request.steps[-1])
     inside = ahead < panel.offsets[request.series + 1][:, None]
     return np.where(inside[:, :, None], xreg[np.where(inside, ahead, 0)], np.nan)
-
-
-def _unexplained_gaps(
-    panel: Panel, request: Request, mean: FloatArray, methods: Sequence[str]
-) -> dict[int, Failure]:
-    """A failure for each origin with a forecast that is not a finite number."""
-    gaps = ~np.isfinite(mean)
-    if request.xreg is not None:
-        # Steps past the end of the data have no regressors, and are not wanted.
-        inside = request.stop[:, None] + request.steps <= panel.offsets[request.series + 1][:, None]
-        gaps &= inside | ~np.isnan(request.xreg[:, request.steps - 1]).all(axis=2)
-    return {
-        origin: Failure(
-            NO_FORECAST,
-            f"{methods[request.fit[origin]]} gave no finite forecast for "
-            f"{panel.name(request.series[origin])} at step {request.steps[gaps[origin].argmax()]} "
-            f"from {panel.label(request.stop[origin] - 1)}. Look for missing or extreme values.",
-        )
-        for origin in np.flatnonzero(gaps.any(axis=1)).tolist()
-    }
 
 
 def _joined(parts: Sequence[Outcome]) -> Outcome:

@@ -13,7 +13,8 @@ from parity.data.panel import Panel
 from parity.data.split import Plan
 from parity.evaluate.engine import Outcome, run_model
 from parity.models.base import Model
-from parity.models.batch import NO_INTERVALS, TOO_SHORT, Failure, lacks_intervals
+from parity.models.batch import TOO_SHORT, Failure
+from parity.models.shortfalls import NO_INTERVALS, lacks_intervals
 
 FAILURE_COLUMNS = ["model", "cause", "folds", "series", "example"]
 

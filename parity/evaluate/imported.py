@@ -25,6 +25,7 @@ def read_forecasts(
     id: Any = None,
     time: Any = None,
     actual: Any = None,
+    value: Any = None,
     origin: Any = None,
     h: Any = None,
     models: Sequence[Any] | None = None,
@@ -34,10 +35,11 @@ def read_forecasts(
 ) -> tuple[Rows, dict[str, dict[str, FloatArray]], FloatArray]:
     """Read a wide table (actual and a column a model) or a long one (model, forecast).
 
-    `id`, `time`, `actual` and `models` name columns that are not found by their headers. `origin`
-    is a column or one label; `h` is a column or one step. Given neither, the origin is the end of a
-    `history` that stops before the targets, and is otherwise unknown. MASE is scaled by all of the
-    history up to each origin, or by its last `window` values.
+    `id`, `time`, `actual` and `models` name columns that are not found by their headers, and
+    `value` the history's values. `origin` is a column or one label; `h` is a column or one step.
+    Given neither, the origin is the end of a `history` that stops before the targets, and is
+    otherwise unknown. MASE is scaled by all of the history up to each origin, or by its last
+    `window` values.
     """
     if not isinstance(forecasts, pd.DataFrame) or forecasts.empty:
         raise InputError("The forecasts must be a table with at least one row.")
@@ -52,17 +54,20 @@ def read_forecasts(
         raise InputError("models is empty. Name some, or leave it out to score them all.")
     named = {part: name for part, name in given.items() if name is not None}
     columns = find_forecast_columns(frame, named, wanted)
-    past = None if history is None else _as_history(history, columns, period, gaps)
+    past = None if history is None else _as_history(history, columns, value, period, gaps)
     table = ForecastTable(frame, columns, past, origin, h, period, gaps)
     row_of, rows = table.rows(window)
     return rows, _predictions(table, row_of, len(rows), wanted), columns.levels
 
 
-def _as_history(history: Any, columns: ForecastColumns, period: int | None, gaps: str) -> Panel:
+def _as_history(
+    history: Any, columns: ForecastColumns, value: Any, period: int | None, gaps: str
+) -> Panel:
     """A long history may call its columns what the table calls them."""
     headers = history.columns if isinstance(history, pd.DataFrame) else ()
     parts = {"id": columns.id, "time": columns.time, "value": columns.actual}
     shared = {part: name for part, name in parts.items() if name is not None and name in headers}
+    shared["value"] = shared.get("value") if value is None else value
     return as_panel(history, period=period, gaps=gaps, **shared)
 
 

@@ -14,6 +14,7 @@ from parity.kernels.window_statistics import latest_observed
 from parity.metrics.plain import window_scales
 
 UNKNOWN = -1
+VALUES_A_CALL = 10**8  # Ctrl-C is heard only between calls of a kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,8 +61,11 @@ class Rows:
     @cached_property
     def window_scales(self) -> FloatArray:
         """By fold, in four rows: the MASE and RMSSE divisors, the least and the greatest value."""
-        lags = self.panel.periods[self.windows.series]
-        return window_scales(self.panel.values, self.windows.start, self.windows.stop, lags)
+        windows = self.windows
+        cuts = np.flatnonzero(np.diff(np.cumsum(windows.added) // VALUES_A_CALL)) + 1
+        columns = windows.start, windows.stop, self.panel.periods[windows.series]
+        pieces = zip(*(np.split(column, cuts) for column in columns), strict=True)
+        return np.hstack([window_scales(self.panel.values, *piece) for piece in pieces])
 
     @cached_property
     def previous(self) -> IntArray:

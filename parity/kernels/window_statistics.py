@@ -28,8 +28,15 @@ def _latest_observed(values: FloatArray, first: int, position: int, lag: int) ->
 def latest_observed(
     values: FloatArray, first: IntArray, position: IntArray, lag: IntArray, found: IntArray
 ) -> None:
+    """A search ends where the one before it began, so a long run of missing values is read once."""
     for row in range(len(position)):
-        found[row] = _latest_observed(values, first[row], position[row], lag[row])
+        before = max(row - 1, 0)
+        ahead = position[row] - position[before]
+        alike = row > 0 and first[row] == first[before] and lag[row] == lag[before]
+        resumes = alike and ahead >= 0 and ahead % lag[row] == 0
+        floor = max(position[before] + 1, first[row]) if resumes else first[row]
+        latest = _latest_observed(values, floor, position[row], lag[row])
+        found[row] = found[before] if resumes and latest < 0 else latest
 
 
 @kernel

@@ -77,7 +77,7 @@ def score(metric: Metric, evaluator: Evaluator) -> Score:
     if isinstance(metric.definition, Expression):
         values = evaluator.by_group(metric.definition).copy()
     else:
-        values = _called(metric.definition, evaluator)
+        values = _called(metric.name, metric.definition, evaluator)
     reasons: dict[int, str] = {}
     for caveat in (NOTHING_SCORED, *metric.caveats):
         if caveat.text.startswith("infinite") and np.isfinite(values).all():
@@ -90,11 +90,16 @@ def score(metric: Metric, evaluator: Evaluator) -> Score:
     return Score(values, unexplained | reasons)
 
 
-def _called(function: Any, evaluator: Evaluator) -> FloatArray:
+def _called(name: str, function: Any, evaluator: Evaluator) -> FloatArray:
     scored = np.flatnonzero(~np.isnan(evaluator.by_row(error)))
     actuals, forecasts = evaluator.by_row(actual)[scored], evaluator.by_row(forecast)[scored]
     codes = evaluator.groups.codes[scored]
     values = np.full(evaluator.groups.count, np.nan)
     for group, rows in pd.Series(codes).groupby(codes).indices.items():
-        values[int(str(group))] = function(actuals[rows], forecasts[rows])
+        result = np.asarray(function(actuals[rows], forecasts[rows]))
+        if result.ndim or result.dtype.kind not in "fiub":
+            raise InputError(
+                f"The metric {name} must return one number, not {result.tolist()!r:.60}."
+            )
+        values[int(str(group))] = result
     return values

@@ -202,8 +202,7 @@ class _Baseline(BoxCoxModel):
     def seconds(self, windows: Windows) -> FloatArray:
         if self.lambda_ == "auto":
             return super().seconds(windows)
-        extends = np.diff(windows.start, prepend=-1) == 0
-        return 1e-7 + 5e-9 * np.where(extends, np.diff(windows.stop, prepend=0), windows.lengths)
+        return 1e-7 + 5e-9 * windows.added
 
 
 class _Walk(_Baseline):

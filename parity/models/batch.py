@@ -24,6 +24,7 @@ NOT_POSITIVE = "not positive"
 NO_PERIOD = "no period"
 MISSING_VALUES = "missing values"
 NOT_ESTIMABLE = "not estimable"
+NO_FORECAST = "no forecast"
 
 
 class Request(NamedTuple):
@@ -89,14 +90,6 @@ class Forecasts(NamedTuple):
     lower: FloatArray | None = None
     upper: FloatArray | None = None
     failures: Mapping[int, Failure] = {}  # by origin
-
-
-NO_INTERVALS = "gives no intervals here, so level has no effect on it."
-
-
-def lacks_intervals(mean: FloatArray, lower: FloatArray | None) -> bool:
-    """Whether there are forecasts, and not one bound."""
-    return (lower is None or bool(np.isnan(lower).all())) and not np.isnan(mean).all()
 
 
 class Parameters(NamedTuple):

@@ -14,14 +14,8 @@ from parity.data.options import as_levels, bound_names
 from parity.data.panel import Panel
 from parity.data.validate import as_panel, future_regressors
 from parity.errors import InputError, ParityWarning
-from parity.models.batch import (
-    NO_INTERVALS,
-    Estimates,
-    Forecasts,
-    InSample,
-    Request,
-    lacks_intervals,
-)
+from parity.models.batch import Estimates, Forecasts, InSample, Request
+from parity.models.shortfalls import NO_INTERVALS, lacks_intervals, unexplained_gaps
 
 if TYPE_CHECKING:
     from parity.models.base import Model
@@ -144,6 +138,9 @@ class Fit:
         forecasts = self.estimates.forecast(panel, request)
         if forecasts.failures:
             raise InputError(forecasts.failures[0].message)
+        if not np.isfinite(forecasts.mean).all():
+            (gap,) = unexplained_gaps(panel, request, forecasts.mean, [self.method]).values()
+            warnings.warn(gap.message, ParityWarning, stacklevel=2)
         asked = level is not MODEL_DEFAULT and len(levels)
         if asked and lacks_intervals(forecasts.mean, forecasts.lower):
             warnings.warn(f"{self.method} {NO_INTERVALS}", ParityWarning, stacklevel=2)

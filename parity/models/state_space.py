@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from parity.data.labels import is_dated
 from parity.data.panel import Panel
 from parity.data.windows import Windows
 from parity.errors import InputError
@@ -61,8 +62,14 @@ class StateSpace(Model):
 
     def built(self, y: "pd.Series[float]") -> Any:
         # statsmodels forecasts only from a regular calendar, or from a count that starts at 0.
-        regular = getattr(y.index, "freq", None) is not None
-        return self.build(y if regular else y.reset_index(drop=True))
+        regular = is_dated(y.index) and getattr(y.index, "freq", None) is not None
+        model = self.build(y if regular else y.reset_index(drop=True))
+        if not hasattr(model, "filter"):
+            raise InputError(
+                f"{type(model).__name__} has no Kalman filter. Return an unfitted model from "
+                "statsmodels.tsa.statespace, or use Function."
+            )
+        return model
 
 
 def _quiet(model: Any) -> dict[str, Any]:

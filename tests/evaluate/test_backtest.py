@@ -1,5 +1,7 @@
 import pickle
 import threading
+import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -294,3 +296,21 @@ def test_a_model_with_no_forecasts_cannot_be_tested():
     for test in (bt.dm_test, bt.pt_test):
         with pytest.raises(pt.InputError, match="hopeless has no forecast to test"):
             test("hopeless")
+
+
+@pytest.mark.parametrize("window", [None, 9])
+def test_runs_of_missing_values_and_scales_in_pieces(window, monkeypatch):
+    y = pd.Series(np.arange(60.0) ** 2).mask(np.random.default_rng(5).random(60) < 0.5)
+    y[30:42] = np.nan
+    options = {"h": 4, "window": window, "period": 3, "first_origin": 8}
+    with warnings.catch_warnings(action="ignore", category=pt.ParityWarning):
+        bt = pt.backtest(y, [pt.Naive(), pt.SeasonalNaive()], **options)
+    for row in bt.forecasts.itertuples():
+        known = y[row.origin + 1 - (window or row.origin + 1) : row.origin + 1].dropna()
+        if row.model == "SeasonalNaive":
+            known = known[known.index % 3 == row.target % 3]
+        assert_array_equal(row.forecast, known.iloc[-1] if len(known) else np.nan)
+    assert_array_equal(bt.rows.origin_value, y.ffill()[bt.rows.origin[bt.rows.fold]])
+    whole = bt.rows.window_scales
+    monkeypatch.setattr("parity.evaluate.rows.VALUES_A_CALL", 7)
+    assert_array_equal(replace(bt.rows).window_scales, whole)

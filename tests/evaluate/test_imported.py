@@ -131,6 +131,9 @@ def test_the_history_may_share_the_tables_headers():
     table = history[-4:].assign(plan=5.0)
     bt = from_frame(table, history, id="store", time="wk", actual="units", h=1)
     assert bt.accuracy("RelMAE", by="series")["RelMAE"]["plan"].to_dict() == {7: 1, 8: 1.5}
+    renamed = history.rename(columns={"units": "sold"}).assign(price=1.0)
+    again = from_frame(table, renamed, id="store", time="wk", actual="units", value="sold", h=1)
+    assert_frame_equal(again.accuracy(), bt.accuracy())
 
 
 @pytest.mark.parametrize("ids", [[("a", 1), ("a", 2)], pd.Categorical(["b", "a"], list("zba"))])

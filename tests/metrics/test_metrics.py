@@ -160,3 +160,15 @@ def test_a_tie_is_relative_to_the_size_of_the_values(size):
     actual, forecast = size * np.array([[1 + 1e-14, 1 + 1e-10], [1.0, 1.0]])
     scores = pt.accuracy(actual, forecast, metrics="direction", origin_value=size)
     assert scores["direction"] == 0.5
+
+
+def test_the_same_rows_in_another_order_are_not_paired_by_position():
+    actual = pd.Series(ACTUAL)
+    with pytest.raises(pt.InputError, match="Align them"):
+        pt.accuracy(actual, actual[::-1])
+    assert pt.accuracy(actual, actual.set_axis(range(2, 6)))["MAE"] == 0
+
+
+def test_a_function_must_return_one_number():
+    with pytest.raises(pt.InputError, match="must return one number"):
+        pt.accuracy(ACTUAL, FORECAST, metrics=lambda actual, forecast: actual - forecast)

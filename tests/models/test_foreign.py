@@ -123,3 +123,16 @@ def test_an_r_function_gets_the_period_and_gives_its_intervals(index, tmp_path):
         for model in (pt.Function(pt.RFunction(script, "seasonal")), pt.SeasonalNaive())
     )
     pd.testing.assert_frame_equal(in_r.forecasts, in_python.forecasts, rtol=1e-10)
+
+
+def test_a_forecast_that_is_no_number_is_pointed_out():
+    with pytest.warns(pt.ParityWarning, match="no finite forecast .* at step 2"):
+        pt.Function(lambda y, h: [1, np.inf]).fit(Y).forecast(2)
+
+
+def test_a_state_space_model_on_durations_and_one_with_no_filter():
+    model = pt.StateSpace(lambda y: ARIMA(y, order=(1, 0, 0)))
+    timed = pd.Series(Y, pd.timedelta_range(0, periods=len(Y), freq="min"))
+    assert_allclose(model.fit(timed).forecast(2), model.fit(Y).forecast(2))
+    with pytest.raises(pt.InputError, match="has no Kalman filter"):
+        pt.StateSpace(lambda y: ARIMA(y).fit()).fit(Y)
