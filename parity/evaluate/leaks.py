@@ -40,7 +40,7 @@ def find_leaks(
     if not callable(forecaster):
         raise InputError(f"find_leaks tests a function f(y, n), not {forecaster!r}.")
     seed = whole_number("seed", seed, 0, 2**32 - 1)
-    panel = as_panel(y)
+    panel = as_panel(y, gaps="ignore")  # n counts rows, whatever their dates
     if len(panel) != 1:
         raise InputError(f"find_leaks takes one series, not {len(panel)}. Pass one of them.")
     asked = _asked_counts(panel, origins, n)

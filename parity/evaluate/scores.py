@@ -97,6 +97,8 @@ def accuracy(
 ) -> NotedFrame:
     chosen = resolve_metrics(metrics, board.levels, tie_tolerance)
     keys = [] if by is None else list(by) if isinstance(by, list | tuple) else [by]
+    if any(keys.count(key) > 1 for key in keys):
+        raise InputError(f"by names a key twice: {keys}. Name each once.")
     groups, levels, codes = _grouping(board.rows, keys)
     names = list(board.predictions)
     index: pd.Index[Any] = pd.Index(names, name="model")

@@ -36,10 +36,15 @@ def plot_stl(y: Any, **options: Any) -> NDArray[Any]:
 
 
 def plot_acf(
-    y: Any, lag_max: int | None = None, *, partial: bool = False, ax: Axes | None = None
+    y: Any,
+    lag_max: int | None = None,
+    *,
+    partial: bool = False,
+    gaps: str = "error",
+    ax: Axes | None = None,
 ) -> Axes:
     """The autocorrelations from lag 1, with the band that holds 95% of white noise's."""
-    panel = labelled.one_series("plot_acf", y)
+    panel = labelled.one_series("plot_acf", y, gaps)
     measure = labelled.pacf if flag("partial", partial) else labelled.acf
     correlations = measure(panel, lag_max, na_action="pass").loc[1:]
     ax = canvas.one_panel(ax, height=3.4)

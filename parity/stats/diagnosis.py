@@ -50,7 +50,7 @@ def diagnose(
     reading = "error" if one_of("gaps", gaps, GAPS) == "error" else "ignore"
     panel = as_panel(y, period=period, id=id, time=time, value=value, gaps=reading)
     if other is not None:
-        other = one_series("other", as_panel(other, gaps=gaps))
+        other = one_series("other", other, gaps)
     lag_max = None if lag_max is None else whole_number("lag_max", lag_max)
     return Diagnosis(panel, _Options(period is not None, gaps == "fill", lag_max, other))
 

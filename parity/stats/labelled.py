@@ -39,9 +39,10 @@ def stl(
     inner: int | None = None,
     outer: int | None = None,
     period: int | None = None,
+    gaps: str = "error",
 ) -> pd.DataFrame:
     """R's `stl`: the columns seasonal, trend and remainder, which add up to `y`."""
-    panel = one_series("stl", y, period)
+    panel = one_series("stl", y, gaps, period)
     _refuse_missing("stl", panel, "Fill it first, for example with y.interpolate().")
     settings = STL(
         int(panel.periods[0]),
@@ -62,11 +63,17 @@ def stl(
 
 
 def ndiffs(
-    y: Any, alpha: float = 0.05, test: str = "kpss", type: str = "level", max_d: int = 2
+    y: Any,
+    alpha: float = 0.05,
+    test: str = "kpss",
+    type: str = "level",
+    max_d: int = 2,
+    *,
+    gaps: str = "error",
 ) -> int:
     """R's `ndiffs`: the first differences that `y` needs, by the test "kpss", "adf" or "pp"."""
     return differencing.ndiffs(
-        one_series("ndiffs", y).values,
+        one_series("ndiffs", y, gaps).values,
         real_number("alpha", alpha, *differencing.ALPHA_RANGE),
         one_of("test", test, differencing.UNIT_ROOT_TESTS),
         one_of("type", type, ("level", "trend")),
@@ -74,9 +81,11 @@ def ndiffs(
     )
 
 
-def nsdiffs(y: Any, period: int | None = None, *, test: str = "seas", max_D: int = 1) -> int:
+def nsdiffs(
+    y: Any, period: int | None = None, *, test: str = "seas", max_D: int = 1, gaps: str = "error"
+) -> int:
     """R's `nsdiffs`: the seasonal differences that `y` needs, by the test "seas" or "ocsb"."""
-    panel = one_series("nsdiffs", y, period)
+    panel = one_series("nsdiffs", y, gaps, period)
     if panel.periods[0] == 1:
         raise InputError(
             f"nsdiffs needs a seasonal series, but {panel.name(0)} has period 1. "
@@ -90,10 +99,12 @@ def nsdiffs(y: Any, period: int | None = None, *, test: str = "seas", max_D: int
     )
 
 
-def box_cox(y: Any, lambda_: float | Literal["auto"], period: int | None = None) -> Any:
+def box_cox(
+    y: Any, lambda_: float | Literal["auto"], period: int | None = None, *, gaps: str = "error"
+) -> Any:
     """R's `BoxCox`, in the form that `y` has. "auto" is `box_cox_lambda(y, lower=-0.9)`."""
     if isinstance(lambda_, str) and lambda_ == "auto":
-        lambda_ = box_cox_lambda(y, lower=-0.9, period=period)
+        lambda_ = box_cox_lambda(y, lower=-0.9, period=period, gaps=gaps)
     lambda_ = real_number('lambda_, unless it is "auto",', lambda_)
     return _like(y, boxcox.box_cox(as_numbers("y", y), lambda_))
 
@@ -118,9 +129,10 @@ def box_cox_lambda(
     upper: float = 2,
     *,
     period: int | None = None,
+    gaps: str = "error",
 ) -> float:
     """R's `BoxCox.lambda`, by the method "guerrero" or "loglik"."""
-    panel = one_series("box_cox_lambda", y, period)
+    panel = one_series("box_cox_lambda", y, gaps, period)
     lower = real_number("lower", lower, -WIDEST_LAMBDA, WIDEST_LAMBDA)
     upper = real_number("upper", upper, lower, WIDEST_LAMBDA)
     if one_of("method", method, ("guerrero", "loglik")) == "guerrero":
@@ -133,23 +145,27 @@ def box_cox_lambda(
     return boxcox.likelihood_lambda(panel.values, int(panel.periods[0]), lower, upper)
 
 
-def acf(y: Any, lag_max: int | None = None, *, na_action: NaAction = "fail") -> "pd.Series[float]":
+def acf(
+    y: Any, lag_max: int | None = None, *, na_action: NaAction = "fail", gaps: str = "error"
+) -> "pd.Series[float]":
     """R's `acf`, by lag from 0. Lags count observations, where R's count cycles."""
-    x = _correlatable("acf", y, na_action).values
+    x = _correlatable("acf", y, na_action, gaps).values
     return by_lag("acf", autocorrelation.acf(x, lag_count(lag_max, len(x))), 0)
 
 
-def pacf(y: Any, lag_max: int | None = None, *, na_action: NaAction = "fail") -> "pd.Series[float]":
+def pacf(
+    y: Any, lag_max: int | None = None, *, na_action: NaAction = "fail", gaps: str = "error"
+) -> "pd.Series[float]":
     """R's `pacf`, by lag from 1."""
-    x = _correlatable("pacf", y, na_action).values
+    x = _correlatable("pacf", y, na_action, gaps).values
     return by_lag("pacf", autocorrelation.pacf(x, lag_count(lag_max, len(x))), 1)
 
 
 def ccf(
-    x: Any, y: Any, lag_max: int | None = None, *, na_action: NaAction = "fail"
+    x: Any, y: Any, lag_max: int | None = None, *, na_action: NaAction = "fail", gaps: str = "error"
 ) -> "pd.Series[float]":
     """R's `ccf`: the correlation of `x[t + lag]` with `y[t]`, on the dates that both have."""
-    first, second = (_correlatable("ccf", each, na_action) for each in (x, y))
+    first, second = (_correlatable("ccf", each, na_action, gaps) for each in (x, y))
     return cross_correlations(first.labels, first.values, second, lag_max)
 
 
@@ -186,9 +202,11 @@ class BoxTest:
         )
 
 
-def ljung_box(y: Any, lag: int = 1, fitdf: int = 0, type: str = "Ljung-Box") -> BoxTest:
+def ljung_box(
+    y: Any, lag: int = 1, fitdf: int = 0, type: str = "Ljung-Box", *, gaps: str = "error"
+) -> BoxTest:
     """R's `Box.test`. For a model's residuals, `fitdf` is the number of ARMA coefficients."""
-    x = _correlatable("ljung_box", y, "pass").values
+    x = _correlatable("ljung_box", y, "pass", gaps).values
     lag, fitdf = whole_number("lag", lag), whole_number("fitdf", fitdf, 0)
     one_of("type", type, ("Ljung-Box", "Box-Pierce"))
     count = int(np.count_nonzero(~np.isnan(x)))
@@ -213,15 +231,15 @@ def by_lag(name: str, values: FloatArray, first: int) -> "pd.Series[float]":
     return pd.Series(values, pd.RangeIndex(first, first + len(values), name="lag"), name=name)
 
 
-def one_series(function: str, y: Any, period: int | None = None) -> Panel:
-    panel = as_panel(y, period=period)
+def one_series(function: str, y: Any, gaps: str, period: int | None = None) -> Panel:
+    panel = as_panel(y, period=period, gaps=gaps)
     if len(panel) != 1:
         raise InputError(f"{function} takes one series, not {len(panel)}. Call it for each.")
     return panel
 
 
-def _correlatable(function: str, y: Any, na_action: str) -> Panel:
-    panel = one_series(function, y)
+def _correlatable(function: str, y: Any, na_action: str, gaps: str) -> Panel:
+    panel = one_series(function, y, gaps)
     if one_of("na_action", na_action, ("fail", "pass")) == "fail":
         _refuse_missing(function, panel, 'Pass na_action="pass" to skip such pairs.')
     if len(panel.values) < 2:

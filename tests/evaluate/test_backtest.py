@@ -163,6 +163,8 @@ def test_accuracy_by_several_keys():
     scores = bt.accuracy("MAE", by=["series", "h"])["MAE"]["Naive"]
     assert scores.to_dict() == {("a", 1): 1, ("a", 3): 3, ("b", 1): 3, ("b", 3): 9}
     assert bt.accuracy("MAE", by="origin").index.names == ["model", "origin"]
+    with pytest.raises(pt.InputError, match="twice"):
+        bt.accuracy(by=["h", "h"])
 
 
 def test_regressors_must_be_declared_known_and_stay_aligned():

@@ -206,3 +206,9 @@ def test_r_forecasters(tmp_path):
         assert pt.find_leaks(pt.RFunction(script, name), Y).verdict == verdict
     assert pt.find_leaks(pt.RFunction(script, "centred"), Y).lookahead == 2
     assert pt.find_leaks(pt.RFunction(script, "scaled"), Y).whole_series
+
+
+def test_holidays_are_no_obstacle():
+    y = pd.Series(Y, pd.bdate_range("2024-01-02", periods=len(Y) + 2).delete([9, 70]))
+    assert pt.find_leaks(lambda y, n: y.iloc[n - 1], y).ok
+    assert not pt.find_leaks(lambda y, n: y.mean(), y).ok

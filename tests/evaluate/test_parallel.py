@@ -33,7 +33,8 @@ def frame(monkeypatch):
 
 
 def run(frame, models=MODELS, **options):
-    bt = pt.backtest(frame, models, h=2, folds=6, refit=2, level=80, **options)
+    with pytest.warns(pt.ParityWarning):  # some of the models have no intervals
+        bt = pt.backtest(frame, models, h=2, folds=6, refit=2, level=80, **options)
     return pd.concat([bt.forecasts, bt.folds.astype(str)], axis=1)
 
 

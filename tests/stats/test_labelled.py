@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -157,3 +158,25 @@ def test_detect_period(shape, period, seed):
 def test_detect_period_on_exact_and_degenerate_series():
     exact = [TIME % 2, TIME % 6, TIME, TIME * 0, TIME[:3], TIME[:0], TIME * np.nan]
     assert [detect_period(x) for x in exact] == [2, 6, 1, 1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        partial(pt.stl, period=5),
+        partial(pt.nsdiffs, period=5),
+        partial(pt.box_cox_lambda, period=5),
+        partial(pt.box_cox, lambda_="auto", period=5),
+        pt.ndiffs,
+        pt.acf,
+        pt.pacf,
+        lambda y, **options: pt.ccf(y, y, **options),
+        lambda y, **options: pt.ljung_box(y, **options).statistic,
+    ],
+)
+def test_trading_days_count_as_consecutive_on_request(call):
+    values = 50 + np.random.default_rng(0).normal(size=40).cumsum()
+    y = pd.Series(values, pd.bdate_range("2024-01-02", periods=42).delete([9, 30]))
+    with pytest.raises(pt.InputError, match="gaps="):
+        call(y)
+    assert np.array_equal(call(y, gaps="ignore"), call(values))
