@@ -239,9 +239,21 @@ def _labels(moments: IntArray, fields: _Fields) -> Labels:
 
 def decimal_years(numbers: FloatArray) -> Labels | None:
     """R's `time(x)`, where 2020.25 is the second quarter. None if the numbers are not that."""
-    if len(numbers) and numbers.min() >= 1000 and numbers.max() < 3000:
+    if _may_be_years(numbers):
         for frequency, per_year in (("Q", 4), ("M", 12)):
             ordinals = (numbers - 1970) * per_year
             if (np.abs(ordinals - np.rint(ordinals)) < 0.05).all():
                 return pd.PeriodIndex.from_ordinals(np.rint(ordinals).astype(int), freq=frequency)
     return None
+
+
+def frequency_of_years(numbers: FloatArray) -> int:
+    """How many of these distinct, evenly spaced numbers lie in a year; 0 if they are not such."""
+    if len(numbers) < 2 or not _may_be_years(numbers):
+        return 0
+    strides = np.diff(np.sort(numbers))
+    return round(1 / strides.mean()) if np.ptp(strides) < 0.1 * strides.mean() else 0
+
+
+def _may_be_years(numbers: FloatArray) -> bool:
+    return bool(len(numbers) and numbers.min() >= 1000 and numbers.max() < 3000)

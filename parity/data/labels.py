@@ -31,7 +31,7 @@ def as_labels(given: Any, what: str) -> Labels:
 
 
 def _converted(distinct: Labels, what: str) -> Labels:
-    from parity.data.dates import decimal_years, parse_dates
+    from parity.data.dates import decimal_years, frequency_of_years, parse_dates
 
     kind = distinct.inferred_type
     if isinstance(distinct, pd.PeriodIndex | pd.DatetimeIndex) or kind == "integer":
@@ -46,6 +46,12 @@ def _converted(distinct: Labels, what: str) -> Labels:
         numbers = distinct.to_numpy(dtype=np.float64)
         whole = (np.abs(numbers) < 2**53).all() and (numbers % 1 == 0).all()
         found = distinct.astype(np.int64) if whole else decimal_years(numbers)
+        if found is None and (frequency := frequency_of_years(numbers)):
+            raise InputError(
+                f"{what} looks like R's time(x) at frequency {frequency}, but only quarters and "
+                f"months can be told from that. Use dates, or pass the values alone with "
+                f"period={frequency} (--period)."
+            )
     elif kind == "string":
         found = parse_dates(distinct.tolist(), lambda _: what)
     if found is None:

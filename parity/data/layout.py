@@ -11,11 +11,19 @@ from parity.errors import InputError, ParityWarning
 
 # Headers that tell a column's part, compared by `plain`. The earlier of two wins.
 ID_NAMES = ("uniqueid", "seriesid", "series", "itemid", "id", "sku")
+PART_NAMES = {
+    "month": ("month", "monat", "mois", "mes"),
+    "quarter": ("quarter", "qtr", "quartal", "trimestre"),
+    "week": ("week", "woche", "semaine", "semana"),
+    "day": ("day", "jour", "día"),
+    "year": ("year", "jahr", "année", "año"),
+}
+_PARTS = [name for names in PART_NAMES.values() for name in names]
 TIME_NAMES = (
     *("ds", "date", "datetime", "timestamp", "observationdate", "time", "period", "timeperiod"),
-    *("yearmonth", "month", "quarter", "week", "day", "year", "datum", "t", "index"),
+    *("yearmonth", *_PARTS, "datum", "fecha", "t", "index"),
 )
-_NOT_SERIES = ("id", "year", "quarter", "month", "week", "day")
+_NOT_SERIES = ("id", *_PARTS)
 
 
 class Layout(NamedTuple):

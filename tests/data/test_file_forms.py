@@ -81,6 +81,8 @@ FORMS = {
     "dates as row names": text('"{date}",{value}', '"","x"'),
     "an unnamed pandas series": text(header=",0"),
     "year and month columns": text("{date},{month},{value}", "Year,Month,Sales", "%Y"),
+    "Jahr and Monat": text("{date};{month};{value}", "Jahr;Monat;Wert", "%Y", german),
+    "two levels of header": text(header="Price,Close\nTicker,AAPL\nDate,"),
     "year and month name": text(header="Year,Month,Sales", date="%Y,%B"),
     "dates across": f"store,{','.join(map(str, MONTHS))}\nnorth,{','.join(map(str, VALUES))}\n",
     "german months": text(date="%b %Y").replace("Mar", "Mär").replace("Dec", "Dez"),
@@ -175,6 +177,56 @@ def test_two_digit_years_stay_together():
 def test_iso_weeks():
     series = read("week,v\n2020-W52,1\n2020-W53,2\n2021-W01,3\n")
     assert series.index.equals(pd.period_range("2020-12-21", periods=3, freq="W"))
+
+
+@pytest.mark.parametrize("form", ["{}-{:02}", "{}{:02}", "{}/{}"])
+@pytest.mark.parametrize(
+    ("header", "first"), [("Week", pd.Period("2021-01-04", "W")), ("Quartal", pd.Period("2021Q1"))]
+)
+def test_the_header_tells_weeks_and_quarters_from_months(header, first, form):
+    rows = "".join(f"{form.format(2021, n)},{n}.5\n" for n in range(1, 5))
+    assert read(f"{header},v\n{rows}").index.equals(pd.period_range(first, periods=4))
+
+
+def test_quarters_named_by_their_first_month():
+    series = read("quarter,v\n2021-01,1\n2021-04,2\n2021-07,3\n")
+    assert series.index.equals(pd.period_range("2021Q1", periods=3, freq="Q"))
+
+
+@pytest.mark.parametrize(
+    "years", ["2001/02 2002/03 2003/04", "1998-99 1999-00 2000-01", "2018/2019 2019/2020 2020/2021"]
+)
+def test_a_fiscal_year_is_named_by_its_start(years):
+    series = read("Year,v\n" + "".join(f"{year},1.5\n" for year in years.split()))
+    assert series.index.equals(pd.period_range(years[:4], periods=3, freq="Y"))
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ('"x"', '"{n}" {value}'),
+        ('"year" "flow"', '"{n}" 187{n} {value}'),
+        ("year flow", "187{n} {value}"),
+        ("t flow", "{n} {value}"),
+        ("date flow", "2020-0{n} {value:e}"),
+    ],
+)
+def test_a_space_before_three_digits_may_part_columns(header, row):
+    rows = [row.format(n=n, value=value) for n, value in enumerate([112, 118, 132], 1)]
+    assert read("\n".join([header, *rows])).tolist() == [112, 118, 132]
+
+
+@pytest.mark.parametrize("space", [" ", "\xa0"])
+def test_a_lone_column_with_spaces_between_thousands(space):
+    content = "v\n1 120\n1 160.5\n2 963\n980\n".replace(" ", space)
+    assert read(content).tolist() == [1120, 1160.5, 2963, 980]
+
+
+def test_two_levels_of_header_name_the_series():
+    columns = pd.MultiIndex.from_product([["Close", "Open"], ["A", "B"]], names=["Price", "Ticker"])
+    table = pd.DataFrame(np.outer(VALUES, [1, 2, 4, 8]), MONTHS.rename("Date"), columns)
+    same(read(table.to_csv(), value="close b"), 2 * CLEAN)
+    same(read(table.iloc[:, ::2].to_csv(), value="open"), 4 * CLEAN)
 
 
 def test_a_year_by_month_table():

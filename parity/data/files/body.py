@@ -9,13 +9,14 @@ import pyarrow.compute as pc
 
 from parity.data.files.grid import Grid, is_written
 from parity.data.files.header import Head
-from parity.data.files.kinds import Kind, cell_kinds, column_kinds, is_data
+from parity.data.files.kinds import CELL_ERROR, Kind, cell_kinds, column_kinds, is_data
 from parity.errors import InputError, ParityWarning
 
 _EDGE_ROWS = 100  # titles lie among this many first rows, and footnotes among the last
 _SAMPLE_ROWS = 200
 _SAMPLE_CELLS = 50_000
-_NOTE = re.compile(r"[#*`\x1a]|[^\W\d][^\d]*:")
+_NOTE = re.compile(rf"(?!{CELL_ERROR})[#*`\x1a]|[^\W\d][^\d]*:", re.IGNORECASE)
+_STARRED_NUMBER = re.compile(r"\*[\d\W]*\d")
 _WORDS = re.compile(r"[^\W\d]{2} ")
 _TOTAL = re.compile(r"(grand )?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 
@@ -35,8 +36,7 @@ def find_body(whole: Grid, missing: list[str]) -> Body:
     head = cell_kinds(grid.rows(slice(edge)), missing)
     # The lower rows show what the columns hold, as no title or header is among them.
     lower = grid.rows(slice(min(len(grid) // 2, edge), None))
-    header, start = Head(grid, head, _kinds(lower, most, missing)).header_and_start()
-    names = [""] * len(grid.columns) if header is None else grid.row(header)
+    header, names, start = Head(grid, head, _kinds(lower, most, missing)).header()
     rows = grid.rows(slice(start, None))
     if not len(rows):
         raise InputError("It has a header, but no rows of data beneath it.")
@@ -66,10 +66,12 @@ def _without_footnotes(rows: Grid, tail: Any, kinds: Any) -> Grid:
         set_apart = rows.lines[stop - 1] > rows.lines[stop - 2] + 1
         # In a lone column, a few words may be a mistyped value.
         prose = not has_value and (set_apart or (len(kinds) > 1 and _WORDS.search(first)))
+        # A date or a value with a mark on it, as in *2020-04, is an observation all the same.
+        marked = re.search(r"\d", first) if has_value else _STARRED_NUMBER.fullmatch(first)
         if _TOTAL.fullmatch(first):
             message = f'Left out {rows.place(stop - 1)}, "{first}": it is not an observation.'
             warnings.warn(message, ParityWarning, stacklevel=2)
-        elif not (prose or _NOTE.match(first)):
+        elif (marked and not set_apart) or not (prose or _NOTE.match(first)):
             break
         stop -= 1
     return rows.rows(slice(stop))

@@ -22,6 +22,8 @@ _DECLARED = re.compile(r'"?sep=(.)"?(?=[\r\n])', re.IGNORECASE)  # Excel's way t
 _NUMBER_WITH_COMMAS = re.compile(
     r"\s*[-+]?[\d. \xa0\u202f]+(,\d+|(,\d{3})+(\.\d+)?)([eE][-+]?\d+)?\s*"
 )
+_NUMBER_WITH_SPACES = re.compile(r"\s*[-+]?\d{1,3}(\s\d{3})+(\.\d*)?\s*")
+_NUMBER_AFTER_SPACE = re.compile(r'[\d"][ \t]+([-+]?[\d.]+([eE][-+]?\d+)?|NA)\s*$')
 
 
 def delimited_grid(text: str, sep: str | None) -> Grid:
@@ -72,10 +74,16 @@ def _separator(lines: list[str]) -> str:
         return "\t"
     if fits[best] > 1 or (fits[best] and not plain_numbers):
         return best
-    spaced = sum(
-        re.search(r"[\d\"]\s+[-+]?(\d*\.\d+|\d\d?|\d{4,})\s*$", line) is not None for line in lines
-    )
-    return " " if 2 * spaced > len(lines) else "\t"
+    return " " if _is_spaced(lines) else "\t"
+
+
+def _is_spaced(lines: list[str]) -> bool:
+    """Whether spaces part the columns, and not the thousands of a lone column, as in 1 234."""
+    spaced = [line for line in lines if _NUMBER_AFTER_SPACE.search(line)]
+    if 2 * len(spaced) <= len(lines):
+        return False
+    grouped = sum(_NUMBER_WITH_SPACES.fullmatch(line) is not None for line in spaced)
+    return 2 * grouped <= len(spaced) or _count_rows([line.split()[0] for line in spaced])
 
 
 def _is_one_column(lines: list[str], plain_numbers: int) -> bool:
@@ -86,9 +94,16 @@ def _is_one_column(lines: list[str], plain_numbers: int) -> bool:
         return plain_numbers > len(others)
     if others and (len(others) > len(numbers) or "," in lines[max(numbers[0] - 1, 0)]):
         return False
-    starts = [lines[row].partition(",")[0].strip() for row in numbers]
-    counting = all(start.isdecimal() and len(start) < 16 for start in starts) and len(starts) > 2
-    return not (counting and set(np.diff([int(start) for start in starts])) in ({1}, {-1}))
+    return not _count_rows([lines[row].partition(",")[0].strip() for row in numbers])
+
+
+def _count_rows(starts: list[str]) -> bool:
+    """Whether the lines start with row numbers or years: in order, and mostly one apart."""
+    if len(starts) < 3 or not all(start.isdecimal() and len(start) < 16 for start in starts):
+        return False
+    strides = np.diff([int(start) for start in starts])
+    strides *= np.sign(strides[0])
+    return bool((strides > 0).all() and 2 * (strides == 1).sum() > len(strides))
 
 
 def _parsed(text: str, sep: str, width: int) -> Grid:

@@ -24,8 +24,25 @@ class Head:
         # A lone column may start with a missing value, written as "".
         self.data: BoolArray = is_data(cells, kinds) | (self.filled == 0)
 
-    def header_and_start(self) -> tuple[int | None, int]:
-        """The header's row, if there is one, and the first row of data."""
+    def header(self) -> tuple[int | None, list[str], int]:
+        """The header's row, if there is one, the columns' names, and the first row of data."""
+        row, start = self._header_and_start()
+        if row is None:
+            return None, [""] * len(self.kinds), start
+        if row and start == row + 1 and self._has_two_levels(row):
+            levels = [self.grid.row(each)[1:] for each in (row - 1, row)]
+            varied = [level for level in levels if len(set(level)) > 1] or levels[:1]
+            names = [self.grid.row(start)[0], *map(" ".join, zip(*varied, strict=True))]
+            return row, names, start + 1
+        return row, self.grid.row(row), start
+
+    def _has_two_levels(self, row: int) -> bool:
+        """As pandas writes them: two full rows, and then the name of the dates alone."""
+        width, below = len(self.kinds), row + 1
+        shaped = width > 1 and self.filled[row - 1 : below + 1].tolist() == [width, width, 1]
+        return shaped and plain(self.grid.row(below)[0]) in TIME_NAMES
+
+    def _header_and_start(self) -> tuple[int | None, int]:
         if not self.data.any():
             return (widest := int(self.filled.argmax())), widest + 1
         # A title that is a date or a number fills fewer cells than a row of the table.

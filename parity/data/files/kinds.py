@@ -12,6 +12,9 @@ from parity.data.dates import DATE_PATTERN, normalised
 from parity.data.files.grid import Grid
 from parity.data.files.numbers import NUMBER_PATTERN
 
+# A formula that failed, as in #DIV/0!. It stands for a number, so it is no header and no comment.
+CELL_ERROR = r"#[a-z/0]+[!?]"
+
 
 class Kind(IntEnum):
     EMPTY = 0
@@ -27,7 +30,7 @@ def cell_kinds(grid: Grid, missing: list[str]) -> NDArray[np.int8]:
     tests = {
         Kind.EMPTY: pc.equal(cells, ""),
         Kind.MISSING: pc.is_in(cells, pa.array(missing)),
-        Kind.NUMBER: pc.match_substring_regex(cells, f"^(?:{NUMBER_PATTERN})$"),
+        Kind.NUMBER: pc.match_substring_regex(cells, f"^(?:{NUMBER_PATTERN}|{CELL_ERROR})$"),
         Kind.DATE: pc.match_substring_regex(cells, f"^(?:{DATE_PATTERN})$"),
     }
     kinds = np.select([np.asarray(test) for test in tests.values()], list(tests), Kind.TEXT)

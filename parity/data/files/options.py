@@ -8,7 +8,10 @@ from parity.data.options import flag, one_of
 from parity.errors import InputError
 
 # In lower case. A lone dash is left out: in accounts it stands for zero.
-_MISSING = ("", "na", "n/a", "#n/a", "<na>", "n.a.", "nan", "nat", "null", "none", ".", "..", "...")
+_MISSING = (
+    *("", "na", "n/a", "#n/a", "#nv", "<na>", "n.a."),
+    *("nan", "nat", "null", "none", ".", "..", "..."),
+)
 
 
 @dataclass(frozen=True)

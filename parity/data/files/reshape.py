@@ -9,11 +9,12 @@ from parity.data.axis import Labels, counts_of
 from parity.data.dates import MONTH_NUMBERS, YEARS, decimal_years, parse_dates
 from parity.data.files.options import FileOptions
 from parity.data.labels import is_dated
-from parity.data.layout import ID_NAMES, TIME_NAMES, dated_columns, named_column, plain
+from parity.data.layout import ID_NAMES, PART_NAMES, TIME_NAMES, dated_columns, named_column, plain
 from parity.errors import InputError
 
 _EXCEL_DAYS = (10_000, 73_050)  # a date cell that lost its format, from 1927 to 2099
 _CALENDAR_DAYS = (7, 28, 29, 30, 31, 90, 91, 92, 365, 366)
+_ORIGIN_AND_TARGET = ("origin", "cutoff", "target")
 _SEASONS = {*MONTH_NUMBERS, *(f"{q}{n}" for q in ("q", "qtr") for n in range(1, 5))}
 
 
@@ -23,24 +24,38 @@ def with_time_column(
     """The table with its dates in one column, and that column if it had to be made or named."""
     if time is not None:
         return _with_dates(frame, time, named=True)[0], time
-    dated = dated_columns(frame.dtypes)
-    clock = named_column([name for name in frame if name not in dated], ["time"])
-    if len(dated) == 1 and clock is not None and ":" in str(frame[clock].iloc[0]):
-        return _joined(frame, [dated[0], clock], " ", options), "ds"
-    if dated or frame.shape[1] == 1:
+    if (joined := _clock_joined(frame, options)) is not None:
+        return joined, "ds"
+    if dated_columns(frame.dtypes) or frame.shape[1] == 1:
         return frame, None
-    year = named_column(frame.columns, ["year"])
+    year = named_column(frame.columns, PART_NAMES["year"])
     seasons = [name for name in frame.columns if plain(name) in _SEASONS]
     if len(seasons) >= 4:
         return _seasons_stacked(frame, frame.columns[0] if year is None else year, seasons), "ds"
     if (stacked := _header_stacked(frame, options)) is not None:
         return stacked, "ds"
-    if year is not None and (joined := _parts_joined(frame, year, options)) is not None:
+    if (joined := _parts_joined(frame, options)) is not None:
         return joined, "ds"
     named = named_column(frame.columns, TIME_NAMES)
     column = frame.columns[0] if named is None else named
     converted, found = _with_dates(frame, column, named is not None)
     return converted, column if found and plain(column) not in ID_NAMES else None
+
+
+def with_date_columns(
+    frame: pd.DataFrame, options: FileOptions, time: str | None, origin: str | None = None
+) -> pd.DataFrame:
+    """A table of forecasts or regressors, with its dates read as a series' would be.
+
+    Smaller numbers stay: whether 1999 is a year or a count shows only beside the series.
+    """
+    headers = {*TIME_NAMES, *_ORIGIN_AND_TARGET, *map(plain, filter(None, [time, origin]))}
+    for name, column in frame.select_dtypes("number").items():
+        if plain(name) in headers and column.min() >= _EXCEL_DAYS[0]:
+            frame = _with_dates(frame, name, named=True)[0]
+    join = _clock_joined if dated_columns(frame.dtypes) else _parts_joined
+    joined = join(frame, options) if time is None else None
+    return frame if joined is None else joined
 
 
 def _with_dates(frame: pd.DataFrame, column: Any, named: bool) -> tuple[pd.DataFrame, bool]:
@@ -83,14 +98,22 @@ def _dates_from_numbers(numbers: Any, header: str) -> Labels | None:
     return None
 
 
-def _parts_joined(frame: pd.DataFrame, year: Any, options: FileOptions) -> pd.DataFrame | None:
-    month, day = (
-        named_column(frame.columns, ["month", "period"]),
-        named_column(frame.columns, ["day"]),
-    )
+def _clock_joined(frame: pd.DataFrame, options: FileOptions) -> pd.DataFrame | None:
+    dated = dated_columns(frame.dtypes)
+    clock = named_column([name for name in frame if name not in dated], ["time"])
+    if len(dated) != 1 or clock is None or ":" not in str(frame[clock].iloc[0]):
+        return None
+    return _joined(frame, [dated[0], clock], " ", options)
+
+
+def _parts_joined(frame: pd.DataFrame, options: FileOptions) -> pd.DataFrame | None:
+    if (year := named_column(frame.columns, PART_NAMES["year"])) is None:
+        return None
+    month = named_column(frame.columns, [*PART_NAMES["month"], "period"])
+    day = named_column(frame.columns, PART_NAMES["day"])
     if month is not None:
         return _joined(frame, [year, month] if day is None else [year, month, day], "-", options)
-    for names, letter in ((["quarter", "qtr"], "q"), (["week"], "w")):
+    for names, letter in ((PART_NAMES["quarter"], "q"), (PART_NAMES["week"], "w")):
         if (part := named_column(frame.columns, names)) is not None:
             mark = f" {letter}" if frame[part].dtype.kind == "i" else " "
             return _joined(frame, [year, part], mark, options)

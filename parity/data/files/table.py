@@ -10,6 +10,7 @@ from parity.data.files.columns import Table, typed_table
 from parity.data.files.delimited import delimited_grid
 from parity.data.files.grid import Grid
 from parity.data.files.options import FileOptions
+from parity.data.files.periods import with_plain_periods
 from parity.data.files.source import Source, as_text, read_bytes, source_name
 from parity.data.limits import MAX_ROWS, within_limit
 from parity.errors import InputError
@@ -65,7 +66,7 @@ def load_table(source: Source, options: FileOptions, id: str | None = None) -> T
         grid = _grid(data, options)
         del data
         within_limit("The number of rows", len(grid), MAX_ROWS)
-        table = typed_table(find_body(grid, options.missing), options, id)
+        table = typed_table(with_plain_periods(find_body(grid, options.missing)), options, id)
     if options.timezone is not None:
         _set_zone(table.frame, options.timezone)
     return table
