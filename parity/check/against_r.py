@@ -11,6 +11,7 @@ from parity.check.reference import Reference
 from parity.check.report import Report
 from parity.data.horizon import default_horizon, steps_ahead
 from parity.data.options import as_levels, flag, whole_number
+from parity.data.validate import steps_covered
 from parity.errors import InputError
 from parity.evaluate.result import Backtest
 from parity.models.fit import MODEL_DEFAULT, Fit
@@ -45,7 +46,11 @@ def check_r(
     reference, nudge = Reference(recordings, n_jobs), flag("nudge", nudge)
     if isinstance(result, Fit):
         if h is None:
-            h = len(xreg) if xreg is not None else default_horizon(result.period)
+            h = (
+                default_horizon(result.period)
+                if xreg is None
+                else steps_covered(result.panel, xreg)
+            )
         steps, _ = steps_ahead(result.panel, h)
         levels = as_levels(result.model.default_level if level is MODEL_DEFAULT else level)
         return FitCheck(result, steps, levels, xreg, reference, nudge).report()

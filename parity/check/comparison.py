@@ -115,7 +115,7 @@ def _outcome(side: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
         return side(*args, **kwargs)
     except Exception as error:
         if isinstance(side, RFunction) and isinstance(error, InputError):
-            raise  # an argument that cannot be sent: R never ran
+            raise  # a misspelt name, or an argument that cannot be sent: the function never ran
         return Raised(error)
 
 

@@ -11,6 +11,7 @@ from parity.check.nested import ABSENT, DEFAULT_TOLERANCE, Walk, unlike
 from parity.check.reference import about_python
 from parity.check.report import Report
 from parity.check.shapes import array_of
+from parity.data.labels import conformed
 from parity.data.options import real_number
 from parity.errors import InputError
 
@@ -33,6 +34,7 @@ def compare_tables(
     """
     walk = Walk(real_number("tolerance", tolerance, 0), real_number("atol", atol, 0), sides)
     left, right = (_as_table(table, side) for table, side in zip((left, right), sides, strict=True))
+    left, right = _in_periods_of(right, left), _in_periods_of(left, right)
     if keys is None:
         keys = _find_keys(left, right)
     keys = [keys] if isinstance(keys, str) else list(map(str, keys))
@@ -63,13 +65,23 @@ def _as_table(table: Any, side: str) -> pd.DataFrame:
     return frame
 
 
+def _in_periods_of(other: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Against a column of months or other periods, any day stands for its own, as R's Date must."""
+    periods = {
+        str(name): conformed(pd.Index(table[name]), pd.Index(column))
+        for name, column in other.items()
+        if isinstance(column.dtype, pd.PeriodDtype) and name in table
+        if table[name].dtype.kind == "M"
+    }
+    return table.assign(**periods)
+
+
 def _find_keys(left: pd.DataFrame, right: pd.DataFrame) -> list[str]:
     shared = [name for name in left if name in right]
     keys: list[str] = []
     for name in shared:
-        if all(_could_be_key(table[name]) for table in (left, right)) and len(keys) + 1 < len(
-            shared
-        ):
+        leaves_one_to_compare = len(keys) + 1 < len(shared)
+        if leaves_one_to_compare and all(_could_be_key(table[name]) for table in (left, right)):
             keys.append(str(name))
             if not any(table.duplicated(keys).any() for table in (left, right)):
                 return keys

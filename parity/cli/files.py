@@ -33,12 +33,16 @@ def file_options(arguments: Namespace) -> "FileOptions":
 def read_panel(arguments: Namespace, path: str | None = None, **columns: Any) -> "Panel":
     """The command's FILE, with the columns that its options name, or another `path`."""
     from parity.data.files import series
+    from parity.data.files.source import source_name
     from parity.data.validate import as_panel
 
     if path is None:
         named = {name: vars(arguments).get(name) for name in ("id", "time", "value", "xreg")}
         path, columns = arguments.file, named | columns
     panel = series.read_panel(path, file_options(arguments), **{"gaps": arguments.gaps} | columns)
+    if arguments.period is None and panel.labels.dtype.kind == "i":
+        # R's write.csv drops a ts's calendar, and a seasonal model would quietly lose its season.
+        note(f"note: {source_name(path)} has no dates, so its period is 1. --period sets another.")
     return as_panel(panel, period=arguments.period)
 
 
@@ -48,12 +52,23 @@ def read_table(arguments: Namespace, path: str) -> "pd.DataFrame":
     return table.read_table(path, **asdict(file_options(arguments)))
 
 
+def read_dated_table(arguments: Namespace, path: str, origin: str | None = None) -> "pd.DataFrame":
+    from parity.data.files.reshape import with_date_columns
+    from parity.data.files.table import naming
+
+    frame = read_table(arguments, path)
+    with naming(path):
+        return with_date_columns(frame, file_options(arguments), arguments.time, origin)
+
+
 def check_outputs(arguments: Namespace) -> None:
     """Refuse now what could not be written after the work, or would replace an input."""
     given = vars(arguments)
     inputs = [given[name] for name in _INPUTS if given.get(name)]
     if inputs.count("-") > 1:
         raise InputError("Only one file can come from standard input.")
+    if given.get("template") is not None and given["excel"] is None:
+        raise InputError("--template styles a workbook. Name that with --excel.")
     taken: dict[str, str] = {}
     for option in ("excel", "report", "plot"):
         if (path := given.get(option)) is None:

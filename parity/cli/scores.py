@@ -32,8 +32,9 @@ def chosen_scores(arguments: Namespace) -> list[Any]:
     from parity.metrics.catalogue import DEFAULT
     from parity.metrics.scoring import resolve_metrics
 
-    for key in arguments.by or ():
-        one_of("--by", key, _GROUPS)
+    keys = [one_of("--by", key, _GROUPS) for key in arguments.by or ()]
+    if len(set(keys)) < len(keys):
+        raise InputError(f"--by {','.join(keys)} repeats a key. Give each once.")
     scores = [*(arguments.metrics or DEFAULT), *costs_from(arguments.costs)]
     if "level" in arguments:  # otherwise only the data knows which intervals there are
         resolve_metrics(scores, as_levels(arguments.level))

@@ -78,6 +78,15 @@ def future_regressors(panel: Panel, xreg: Any, count: int) -> FloatArray | None:
     return values.reshape(len(panel), count, len(names))
 
 
+def steps_covered(panel: Panel, xreg: Any) -> int:
+    """How far one series' coming regressors reach. Rows that are labelled as past do not count."""
+    table = regressors.regressor_table(xreg)
+    count = max(len(table), 1)
+    wanted = Rows(np.empty(count), panel.future_labels(count), panel.ids, np.zeros(count, np.int64))
+    rows = regressors.split_keys(table, wanted)[1]
+    return count if rows is None else int(np.flatnonzero(rows >= 0).max(initial=0)) + 1
+
+
 def _amended(panel: Panel, period: int | None, xreg: Any) -> Panel:
     if period is not None:
         panel = replace(panel, periods=np.full(len(panel), period), periods_given=True)

@@ -32,8 +32,9 @@ def loaded(path: Path, name: str) -> Any:
         with _silence():
             return ironcalc.load_from_xlsx(str(path))
     except (OSError, BadZipFile, ironcalc.WorkbookError) as error:
+        cause = getattr(error, "strerror", None) or error
         raise InputError(
-            f"Cannot read {name}: {error}. Give an .xlsx workbook, whole and with no password."
+            f"Cannot read {name}: {cause}. Give an .xlsx workbook, whole and with no password."
         ) from error
 
 

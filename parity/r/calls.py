@@ -8,11 +8,13 @@ from typing import Any
 
 from parity.parallel import report
 from parity.r.decode import decode
-from parity.r.errors import RError
+from parity.r.errors import NoSuchFunctionError, RError
 from parity.r.pool import borrowed_worker
 from parity.r.recordings import Recordings
 from parity.r.replies import Reply, Session
 from parity.r.requests import Call, encode_request
+
+_NO_SUCH_FUNCTION = "the script has no such function"  # worker.R's words
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,8 @@ def _run(call: Call, recordings: Recordings | None, abandoned: Event | None) -> 
 
 def _as_answer(call: Call, reply: Reply) -> Answer:
     if (error := reply.error_text()) is not None:
+        if error.startswith(_NO_SUCH_FUNCTION):
+            raise NoSuchFunctionError(f"Cannot call {call.title}: {error}")
         # R often puts the cause in a warning: "cannot open file ..." before its bare error.
         warned = "".join(f"\nR also warned: {text}" for text in reply.warnings[-3:])
         raise RError(f"{call.title} failed. {error}{warned}")

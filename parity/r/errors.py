@@ -1,6 +1,6 @@
 """What R's errors and warnings become in Python."""
 
-from parity.errors import ParityError, ParityWarning, RUnavailableError
+from parity.errors import InputError, ParityError, ParityWarning, RUnavailableError
 
 
 class RError(ParityError, RuntimeError):
@@ -9,6 +9,10 @@ class RError(ParityError, RuntimeError):
 
 class RTimeoutError(RError, TimeoutError):
     """An R call passed its time limit, and its process was stopped."""
+
+
+class NoSuchFunctionError(RError, InputError):
+    """The script defines no function of that name, which is a slip and no result to compare."""
 
 
 class StaleRecordingError(RUnavailableError):

@@ -52,8 +52,11 @@ def test_forecast_of_many(parity):
 def test_forecast_with_regressors(parity, y):
     price = pt.read_series("future.csv")
     expected = pt.ARIMA((0, 1, 0)).fit(y, xreg=price).forecast(3, xreg=price)
-    words = "forecast priced.csv -m arima(0,1,0) --xreg price --future future.csv --horizon 3"
-    assert parity(f"{words} --format csv").table["mean"].tolist() == expected["mean"].tolist()
+    words = "forecast priced.csv -m arima(0,1,0) --xreg price --format csv --future"
+    price[48:].to_csv("bare.csv", index=False)
+    price.set_axis(price.index.strftime("%Y%m")).rename_axis("Period").to_csv("numbers.csv")
+    for future in ("future.csv --horizon 3", "future.csv", "bare.csv", "numbers.csv"):
+        assert parity(f"{words} {future}").table["mean"].tolist() == expected["mean"].tolist()
 
 
 def test_standard_input(parity, monkeypatch):
@@ -139,6 +142,17 @@ def test_audit_gives_the_backtest_s_scores(parity):
     assert openpyxl.load_workbook("a.xlsx").sheetnames[0] == "Summary"
 
 
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [("Year,Month", "%Y,%m"), ("Period", "%Y%m"), ("Date", "%Y%m01"), ("Monat", "%b %y")],
+)
+def test_audit_reads_dates_as_a_series_file_has_them(parity, y, header, form):
+    rows = (f"{y.index[n].strftime(form)},{y.iloc[n]},{y.iloc[n - 1]}" for n in range(30, 48))
+    Path("f.csv").write_text("\n".join([f"{header},Actual,Last", *rows]))
+    table = parity("audit f.csv --history y.csv --steps 1 --format csv").table
+    assert table[["model", "RelMAE", "n"]].to_numpy().tolist() == [["Last", 1, 18]]
+
+
 def test_compare(parity):
     table = parity(f"backtest {BACKTEST} --show forecasts --format csv").table
     table.to_csv("left.csv", index=False)
@@ -147,6 +161,21 @@ def test_compare(parity):
     assert parity("compare left.csv same.csv").code == 0
     assert parity("compare left.csv right.csv --format csv").code == 1
     assert parity("compare left.csv right.csv --tolerance 1e-6 --key model,origin,h").code == 0
+
+
+def test_compare_matches_months_with_r_s_dates(parity, y):
+    y.to_timestamp()[::-1].to_csv("dates.csv")
+    (y + 0.001).to_timestamp(how="end").to_csv("near.csv", date_format="%Y-%m-%d")
+    y.shift(1, freq="M").to_timestamp().to_csv("late.csv")
+    codes = [parity(f"compare y.csv {name}.csv").code for name in ("dates", "near", "late")]
+    assert codes == [0, 1, 1]
+    assert parity("compare near.csv y.csv --atol 0.01").code == 0
+
+
+def test_a_file_without_dates_is_said_to_have_no_season(parity, y):
+    y.to_csv("bare.csv", index=False)
+    assert "--period" in parity("forecast bare.csv -m snaive").err
+    assert parity("forecast bare.csv -m snaive --period 12").err == ""
 
 
 def test_select(parity, y):
@@ -179,6 +208,7 @@ def test_leaks_in_python(parity):
 def test_templates(parity):
     written = parity("templates blank").out.splitlines()
     assert sorted(Path(path).suffix for path in written) == [".toml", ".toml", ".xlsx", ".xlsx"]
+    assert parity("templates blank --overwrite --format csv").table["path"].tolist() == written
 
 
 def test_without_r(parity, monkeypatch):
@@ -213,8 +243,14 @@ def test_check_records_and_replays(parity, monkeypatch):
 
 @pytest.mark.live_r
 def test_leaks_in_r(parity):
-    Path("f.R").write_text("fair <- function(y, n) y[n]\nleaky <- function(y, n) y[n + 2]\n")
-    assert [parity(f"leaks f.R:{name} y.csv").code for name in ("fair", "leaky")] == [0, 1]
+    Path("f.R").write_text(
+        "fair <- function(y, n) y[n]\n"
+        "leaky <- function(y, n) y[n + 2]\n"
+        "weekly <- function(y, n) y[n + (frequency(y) != 7)]\n"
+    )
+    codes = [parity(f"leaks f.R:{name} y.csv").code for name in ("fair", "leaky", "misspelt")]
+    assert codes == [0, 1, 2]
+    assert parity("leaks f.R:weekly y.csv --period 7").code == 0
 
 
 @pytest.mark.parametrize(
@@ -235,6 +271,7 @@ def test_leaks_in_r(parity):
         ("backtest y.csv --horizon 2 --steps 2", "not allowed with"),
         ("backtest y.csv --refit sometimes", "always, never"),
         ("backtest y.csv --final-trial ets", "--holdout"),
+        ("backtest y.csv --holdout 3 --final-trial ets --show folds --format csv", "one table"),
         ("backtest y.csv -j 0", "n_jobs"),
         ("verify y.csv", "y.csv"),
         ("compare - -", "Only one file"),
@@ -261,6 +298,8 @@ def test_bad_input(parity, words, message):
         ("--metric RMES", "RMES"),
         ("--cost trading(fee=1)", "fee"),
         ("--by week", "--by"),
+        ("--by h,h", "repeats a key"),
+        ("--template house", "--excel"),
         ("--benchmark theta", "none of the models"),
     ],
 )

@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     files.check_outputs(arguments)
     scores.chosen_scores(arguments)
-    forecasts, history = files.read_table(arguments, arguments.file), None
+    forecasts, history = files.read_dated_table(arguments, arguments.file, arguments.origin), None
     if arguments.history is not None:
         history = files.read_panel(arguments, arguments.history, value=arguments.value)
     given = {name: getattr(arguments, name) for name in _PASSED_ON}

@@ -61,6 +61,8 @@ def add_backtest_options(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.final_trial is not None and not arguments.holdout:
         raise InputError("--final-trial needs observations that were set aside with --holdout.")
+    if arguments.final_trial is not None and arguments.show and arguments.format != "table":
+        raise InputError(f"--format {arguments.format} holds one table: --show or --final-trial.")
     backtest = run_backtest(arguments)
     scores.write_files(backtest, arguments)
     if arguments.final_trial is None or arguments.format == "table":

@@ -22,6 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--tolerance", type=float, default=1e-10, help="relative (default: %(default)s)"
     )
+    parser.add_argument("--atol", type=float, default=0.0, help="or absolute (default: 0)")
     options.add_reading(parser)
     options.add_report(parser)
     options.add_format(parser)
@@ -31,7 +32,6 @@ def run(arguments: Namespace) -> int:
     files.check_outputs(arguments)
     sides = (arguments.left, arguments.right)
     left, right = (files.read_table(arguments, path) for path in sides)
-    report = pt.compare_tables(
-        left, right, keys=arguments.keys, tolerance=arguments.tolerance, sides=sides
-    )
+    given = {name: getattr(arguments, name) for name in ("keys", "tolerance", "atol")}
+    report = pt.compare_tables(left, right, sides=sides, **given)
     return show_report(report, arguments)

@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     from parity.data.horizon import default_horizon
+    from parity.data.validate import steps_covered
 
     files.check_outputs(arguments)
     if (arguments.xreg is None) != (arguments.future is None):
@@ -36,7 +37,7 @@ def run(arguments: Namespace) -> int:
         raise InputError(f"--summary is for one series, and the file has {len(panel):,}.")
     h, given = default_horizon(int(panel.periods.max())), _given(arguments)
     if "future_xreg" in given and len(panel) == 1:
-        h = len(given["future_xreg"])
+        h = steps_covered(panel, given["future_xreg"])
     with workers(arguments):
         table = pt.forecast(panel, models, h if arguments.h is None else arguments.h, **given)
     if arguments.plot is not None:
@@ -58,7 +59,7 @@ def _given(arguments: Namespace) -> dict[str, Any]:
     if arguments.future is not None:
         from parity.data.layout import find_column
 
-        future = files.read_table(arguments, arguments.future)
+        future = files.read_dated_table(arguments, arguments.future)
         keys = {"unique_id": arguments.id, "ds": arguments.time}
         names = {find_column(future, name, key): key for key, name in keys.items() if name}
         given["future_xreg"] = future.rename(columns=names)

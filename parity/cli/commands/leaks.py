@@ -39,8 +39,11 @@ def run(arguments: Namespace) -> int:
     panel = files.read_panel(arguments)
     if len(panel) > 1:
         raise InputError(f"The file has {len(panel):,} series. Give one, or pick it with --value.")
+    y = as_series(panel)
+    if arguments.period is not None:
+        y.attrs["period"] = arguments.period  # the frequency of the ts that R gets
     with redirect_stdout(sys.stderr):  # what a Python script prints is no part of the result
-        result = _tested(_function(arguments), as_series(panel), arguments)
+        result = _tested(_function(arguments), y, arguments)
     say(result, arguments.format)
     if arguments.format != "table":
         show(result.table, arguments.format)
