@@ -45,7 +45,7 @@ class ForecastTable:
             )
         self.names, self.steps, self.common_origin = self._names(), self._steps(step), origin
         self.origin_labels = None if columns.origin is None else self._labels(columns.origin)
-        self.targets = self._targets()
+        self.targets = self._targets(gaps)
         pieces = self._pieces()
         # Without a history, steps are all that the places in the calendar are needed for.
         has_origin = columns.origin is not None or origin is not None
@@ -88,12 +88,12 @@ class ForecastTable:
         labels = as_labels(self.frame[column], f'Column "{column}"')
         return labels if self.past is None else conformed(labels, self.past.labels)
 
-    def _targets(self) -> Labels:
+    def _targets(self, gaps: str) -> Labels:
         if self.columns.time is not None:
             return self._labels(self.columns.time)
         if self.origin_labels is not None:
-            if self.past is None or not self.steps.any():
-                raise InputError(f"{_NO_TARGETS} Or give the steps and the history, to find them.")
+            if self.past is None or not self.steps.any() or gaps == "ignore":
+                raise InputError(f"{_NO_TARGETS} Or give the steps, and a history on a calendar.")
             return self._after_origins(self.past, self.origin_labels)
         parts = [
             self.names,

@@ -316,3 +316,13 @@ def test_runs_of_missing_values_and_scales_in_pieces(window, monkeypatch):
     whole = bt.rows.window_scales
     monkeypatch.setattr("parity.evaluate.rows.VALUES_A_CALL", 7)
     assert_array_equal(replace(bt.rows).window_scales, whole)
+
+
+def test_the_path_from_a_single_origin_runs_through_its_steps():
+    bt = pt.backtest([0.0, 1, 2, 3, 2, 4, 5], pt.Drift(), h=5, folds=1)
+    assert bt.accuracy("path_direction").iloc[0, 0] == 0.75
+
+
+def test_the_final_trial_keeps_the_gap():
+    folds = pt.backtest(COUNT, pt.Mean(), gap=2, holdout=3).holdout_backtest("Mean").folds
+    assert folds[["origin", "train_end"]].to_numpy().tolist() == [[16, 14], [17, 15], [18, 16]]

@@ -109,14 +109,17 @@ def test_what_needs_the_models_says_so(own):
 def test_one_origin_before_a_table_with_no_history_counts_the_steps_between():
     table = pd.DataFrame({"actual": Y[-3:], "plan": 1.0})
     assert list(from_frame(table, origin="2019-01").forecasts["h"]) == [6, 7, 8]
+    uneven = table.set_axis(pd.to_datetime(["2020-01-02", "2020-01-03", "2020-01-17"]))
+    assert list(from_frame(uneven, origin="2020-01-01", gaps="ignore").forecasts["h"]) == [1, 2, 3]
 
 
 @pytest.mark.parametrize("history", [Y, Y.to_timestamp().tz_localize("Europe/Berlin")])
 def test_targets_follow_from_origins_and_steps(history):
     own = pt.backtest(history, MODELS, h=[1, 7], folds=3, step=11).forecasts
     assert_frame_equal(from_frame(own.drop(columns="target"), history).forecasts, own)
-    with pytest.raises(pt.InputError, match="No column holds the targets"):
-        from_frame(own.drop(columns="target"))
+    for options in ({}, {"history": history, "gaps": "ignore"}):
+        with pytest.raises(pt.InputError, match="No column holds the targets"):
+            from_frame(own.drop(columns="target"), **options)
 
 
 def test_sparse_origins_overlap_no_more_for_want_of_a_history():

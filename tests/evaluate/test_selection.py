@@ -125,3 +125,9 @@ def test_a_winner_that_cannot_go_further_says_so():
 def test_a_metric_that_is_best_at_zero_ranks_by_size():
     low, high = (pt.Function(lambda y, h, by=by: [by] * h) for by in (-1.0, 3.0))
     assert pt.select(WAVE, 6, {"high": high, "low": low}, metric="ME").winner == "low"
+
+
+def test_each_fold_trains_on_two_cycles_where_there_are_enough():
+    with pytest.warns(pt.ParityWarning, match="2 of the 3 folds"):
+        choice = pt.select(WAVE[:36], 6, SIMPLE, period=12)
+    assert choice.backtest.folds["n_train"].min() == 24

@@ -172,3 +172,13 @@ def test_the_same_rows_in_another_order_are_not_paired_by_position():
 def test_a_function_must_return_one_number():
     with pytest.raises(pt.InputError, match="must return one number"):
         pt.accuracy(ACTUAL, FORECAST, metrics=lambda actual, forecast: actual - forecast)
+
+
+def test_the_threshold_holds_back_small_bets_in_both_directions():
+    forecast, trading = [9.8, 10.2, 9, 11], pt.Trading(threshold=0.5)
+    assert pt.accuracy([12] * 4, forecast, origin_value=10, metrics=trading)["trades"] == 2
+
+
+def test_a_score_is_not_taken_over_only_the_rows_that_allow_it():
+    scores = pt.accuracy([1, 2], [1, 2], origin_value=[0, np.nan], metrics=["direction", "RelMAE"])
+    assert scores.isna().all()
