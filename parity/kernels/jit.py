@@ -47,7 +47,7 @@ def inlined(function: Function) -> Function:
     return _internal(function, forceinline=True)
 
 
-def _internal(function: Function, **options: bool) -> Function:
+def _internal(function: Function, **options: Any) -> Function:
     options |= {**_OPTIONS, "no_cpython_wrapper": True}
     compiled = numba.njit(pipeline_class=_StepCompiler, **options)(function)
     if not numba.config.DISABLE_JIT:
