@@ -73,6 +73,12 @@ def listed(names: Any, most: int = 8) -> str:
     return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
+def require_distinct(columns: "pd.Index[Any]", where: str = "") -> None:
+    if columns.has_duplicates:
+        twice = columns[columns.duplicated()][0]
+        raise InputError(f'Two columns{where} are called "{twice}". Rename one of them.')
+
+
 def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame with its index among its columns, unless that only numbers the rows."""
     index = frame.index
@@ -97,9 +103,7 @@ def find_layout(
     set_aside: Sequence[Any] = (),
 ) -> Layout:
     """The columns named, and for the others the only reading that the table allows."""
-    if frame.columns.has_duplicates:
-        twice = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f'Two columns are called "{twice}". Rename one of them.')
+    require_distinct(frame.columns)
     given = {"id": id, "time": time, "value": value}
     id, time, value = (
         None if name is None else find_column(frame, name, option) for option, name in given.items()

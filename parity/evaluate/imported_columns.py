@@ -9,12 +9,14 @@ import pandas as pd
 from parity.arrays import FloatArray
 from parity.data.layout import (
     ID_NAMES,
+    PART_NAMES,
     TIME_NAMES,
     dated_columns,
     find_column,
     listed,
     named_column,
     plain,
+    require_distinct,
 )
 from parity.data.options import as_levels
 from parity.errors import InputError, ParityWarning
@@ -37,8 +39,9 @@ _HEADERS = {
 }
 _POINT_HEADERS = ("forecast", "mean", "yhat", "ypred", "prediction", "predicted", "pointforecast")
 _NOT_FORECASTS = re.compile(
-    r"(unnamed:0|index|fold|split|window|year|quarter|month|week|day|errors?|residuals?)?"
-    r"|(yhat|forecast|mean)?(lower|upper)(bound)?"
+    r"(unnamed:0|index|fold|split|window|errors?|residuals?)?"
+    r"|(yhat|forecast|mean)?(lower|upper)(bound)?|"
+    + "|".join(name for names in PART_NAMES.values() for name in names)
 )
 _BOUND = re.compile(
     r"(?:(?P<model>.+?)[-_ .])??(?:(?P<lo>lo|low|lower)|hi|high|upper)[-_ .]?"
@@ -64,9 +67,7 @@ def find_forecast_columns(
     frame: pd.DataFrame, given: dict[str, Any], models: list[Any] | None
 ) -> ForecastColumns:
     """`given` holds the user's own names for any of origin, time, id, h and actual."""
-    if frame.columns.has_duplicates:
-        twice = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f'Two columns are called "{twice}". Rename one of them.')
+    require_distinct(frame.columns)
     found = {part: find_column(frame, name, part) for part, name in given.items()}
     for part, headers in _HEADERS.items():
         if part not in found:

@@ -153,7 +153,13 @@ def _labels(rows: Rows, key: str) -> tuple[IntArray, "pd.Index[Any]"]:
     if key == "series":
         return rows.series, rows.panel.ids
     if key == "h":
+        if not rows.h.any():
+            raise InputError(
+                "These forecasts have no steps to compare. Give each one's origin or h."
+            )
         return rows.h, pd.RangeIndex(rows.h.max() + 1)
+    if key == "origin" and rows.origin_labels.isna().all():
+        raise InputError("These forecasts' origins are unknown. Give them, or h and the history.")
     labels = rows.origin_labels[rows.fold] if key == "origin" else rows.panel.labels[rows.target]
     codes, distinct = labels.factorize(sort=True, use_na_sentinel=False)
     return codes, pd.Index(distinct)

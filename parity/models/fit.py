@@ -12,7 +12,7 @@ from parity.arrays import FloatArray
 from parity.data.horizon import default_horizon, steps_ahead
 from parity.data.options import as_levels, bound_names
 from parity.data.panel import Panel
-from parity.data.validate import as_panel, future_regressors
+from parity.data.validate import as_panel, future_regressors, steps_covered
 from parity.errors import InputError, ParityWarning
 from parity.models.batch import Estimates, Forecasts, InSample, Request
 from parity.models.shortfalls import NO_INTERVALS, lacks_intervals, unexplained_gaps
@@ -126,11 +126,11 @@ class Fit:
     ) -> pd.DataFrame:
         """Forecast `h` steps, the steps in a list, or through a date.
 
-        As in R, `h` defaults to the rows of `xreg`, or to two periods, or to 10. `level` defaults
-        to [80, 95], and for networks to no intervals.
+        As in R, `h` defaults to the coming rows of `xreg`, or to two periods, or to 10. `level`
+        defaults to [80, 95], and for networks to no intervals.
         """
         if h is None:
-            h = len(xreg) if xreg is not None else default_horizon(self.period)
+            h = default_horizon(self.period) if xreg is None else steps_covered(self.panel, xreg)
         steps, _ = steps_ahead(self.panel, h)
         levels = as_levels(self.model.default_level if level is MODEL_DEFAULT else level)
         panel, last = self.panel, int(steps[-1])

@@ -95,8 +95,6 @@ def _paths(bt: Backtest, own: IntArray, h: int | None) -> tuple[list[IntArray], 
 
 def _steps(bt: Backtest, metric: Any = "MAE", models: Any = None, ax: Axes | None = None) -> Axes:
     chosen, names = _metric(bt, metric), _models(bt, models)
-    if not bt.rows.h.any():
-        raise InputError("These forecasts have no steps to compare. Give each one's origin or h.")
     scores = bt.accuracy([chosen], by="h")[chosen.name]
     ax = canvas.one_panel(ax)
     for position, model in enumerate(names):

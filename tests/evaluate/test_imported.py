@@ -146,7 +146,7 @@ def test_ids_of_any_kind_come_back(ids):
     assert_frame_equal(from_frame(own.forecasts, history).accuracy(), own.accuracy())
 
 
-@pytest.mark.parametrize("extra", ["Unnamed: 0", "", "Fold", "error", "yhat_lower", "Year"])
+@pytest.mark.parametrize("extra", ["Unnamed: 0", "", "Fold", "error", "yhat_lower", "Year", "Jahr"])
 def test_bookkeeping_columns_are_not_scored_as_models(extra):
     table = pd.DataFrame({extra: [1, 2], "ds": [5, 6], "y": [3.0, 4], "yhat": [3.0, 5]})
     with pytest.warns(pt.ParityWarning, match="Left out"):
@@ -180,3 +180,9 @@ def test_a_forecast_date_is_the_origin_only_beside_other_dates(own):
 def test_an_empty_list_of_models_is_refused(own):
     with pytest.raises(pt.InputError, match="models is empty"):
         from_frame(own.forecasts, models=[])
+
+
+@pytest.mark.parametrize(("by", "message"), [("h", "no steps"), ("origin", "origins are unknown")])
+def test_scores_are_not_split_by_what_is_unknown(by, message):
+    with pytest.raises(pt.InputError, match=message):
+        from_frame(pd.DataFrame({"actual": Y, "plan": 1.0})).accuracy(by=by)

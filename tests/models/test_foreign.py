@@ -136,3 +136,9 @@ def test_a_state_space_model_on_durations_and_one_with_no_filter():
     assert_allclose(model.fit(timed).forecast(2), model.fit(Y).forecast(2))
     with pytest.raises(pt.InputError, match="has no Kalman filter"):
         pt.StateSpace(lambda y: ARIMA(y).fit()).fit(Y)
+
+
+def test_the_default_horizon_counts_only_the_coming_rows_of_the_regressors():
+    x = pd.Series(Y, pd.period_range("2020-01", periods=len(Y), freq="M"))
+    fit = pt.Regression(LinearRegression(), lags=1).fit(3 * x[:-2], xreg=x)
+    assert_allclose(fit.forecast(xreg=x)["mean"], 3 * Y[-2:])
