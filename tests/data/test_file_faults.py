@@ -57,6 +57,21 @@ def test_another_number_settles_the_mark(cells, values):
     assert read("date;v\n2020-01;{}\n2020-02;{}\n".format(*cells)).tolist() == values
 
 
+@pytest.mark.parametrize(
+    ("content", "sep", "numbers", "columns"),
+    [
+        ("Umsatz\n1,5\n2,75\n3,25\n", ",", [1.5, 2.75, 3.25], [5, 75, 25]),
+        ("12,5\n13,75\n14,25\n16,5\n", ",", [12.5, 13.75, 14.25, 16.5], [5, 75, 25, 5]),
+        ("12 345\n13 100\n14 250\n", " ", [12345, 13100, 14250], [345, 100, 250]),
+    ],
+)
+def test_one_number_or_two_columns_is_never_guessed(content, sep, numbers, columns):
+    with pytest.raises(pt.InputError, match=r"one number, or two columns.*--sep"):
+        read(content)
+    assert read(content, sep=";").tolist() == numbers
+    assert read(content, sep=sep).tolist() == columns
+
+
 def months(*cells, header="date,v"):
     return "\n".join([header, *(f"2020-{n:02},{cell}" for n, cell in enumerate(cells, 1))])
 

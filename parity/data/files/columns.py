@@ -1,7 +1,6 @@
 """From columns of text to columns of numbers, dates and names."""
 
 import re
-from collections import Counter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +15,7 @@ from parity.data.files.grid import Grid, blanked
 from parity.data.files.kinds import Kind
 from parity.data.files.numbers import NumberColumn, decimal_mark, number_column, values_of
 from parity.data.files.options import FileOptions
-from parity.data.layout import ID_NAMES, plain
+from parity.data.layout import ID_NAMES, plain, require_distinct
 from parity.errors import InputError
 
 _ROW_NAMES = re.compile(r"|X|Unnamed: 0|\.\.\.1|rownames")  # as R and pandas head them
@@ -94,9 +93,7 @@ def _may_group_by_points(body: Body) -> bool:
 
 def _distinct(headers: list[str]) -> list[str]:
     names = [header or f"column {number}" for number, header in enumerate(headers, 1)]
-    name, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise InputError(f'Two columns are called "{name}". Rename one of them.')
+    require_distinct(pd.Index(names))
     return names
 
 

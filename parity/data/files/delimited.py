@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from parity.data.dates import YEARS
 from parity.data.files.grid import Grid
 from parity.data.limits import MAX_COLUMNS, within_limit
 from parity.errors import InputError
@@ -83,7 +84,7 @@ def _is_spaced(lines: list[str]) -> bool:
     if 2 * len(spaced) <= len(lines):
         return False
     grouped = sum(_NUMBER_WITH_SPACES.fullmatch(line) is not None for line in spaced)
-    return 2 * grouped <= len(spaced) or _count_rows([line.split()[0] for line in spaced])
+    return 2 * grouped <= len(spaced) or _parts_two_columns(" ", spaced, lines[0])
 
 
 def _is_one_column(lines: list[str], plain_numbers: int) -> bool:
@@ -94,7 +95,21 @@ def _is_one_column(lines: list[str], plain_numbers: int) -> bool:
         return plain_numbers > len(others)
     if others and (len(others) > len(numbers) or "," in lines[max(numbers[0] - 1, 0)]):
         return False
-    return not _count_rows([lines[row].partition(",")[0].strip() for row in numbers])
+    return not _parts_two_columns(",", [lines[row] for row in numbers], lines[0])
+
+
+def _parts_two_columns(mark: str, rows: list[str], top: str) -> bool:
+    """Whether rows that could each be one number are a row number or year, and then a value."""
+    starts = [row.strip().partition(mark)[0] for row in rows]
+    if not _count_rows(starts):
+        return False
+    first = min(map(int, starts))
+    if mark in top.strip() and (first <= 1 or YEARS[0] < first < YEARS[1]):
+        return True
+    raise InputError(
+        f'"{rows[0].strip()}" is ambiguous: one number, or two columns. For two, pass '
+        f'sep="{mark}" (--sep). For one, pass sep=";".'
+    )
 
 
 def _count_rows(starts: list[str]) -> bool:
