@@ -64,8 +64,7 @@ def assert_parity(r_recordings: Recordings | None) -> Callable[..., Report]:
     def check(port: Any, reference: Any, /, *args: Any, **options: Any) -> Report:
         __tracebackhide__ = True
         report = compare(port, reference, *args, **options)
-        if not report.ok:
-            raise AssertionError(str(report))
+        report.assert_ok()
         return report
 
     return check

@@ -169,7 +169,7 @@ def _footer(report: "Report") -> list[str]:
     facts = [
         f"{name.replace('_', ' ')} {value[:16] if name.endswith('_hash') else value}"
         for name, value in report.about.items()
-        if isinstance(value, str) and name != "backtest_hash"
+        if isinstance(value, str) and name not in ("backtest_hash", "fit_hash")
     ]
     out_of_scope = [f"Out of scope: {each}" for each in report.out_of_scope]
     return [*out_of_scope, *report.notes, *filter(None, [", ".join(facts)])]

@@ -8,6 +8,7 @@ import numpy as np
 if TYPE_CHECKING:
     from parity.data.panel import Panel
     from parity.evaluate.result import Backtest
+    from parity.models.fit import Fit
 
 
 def data_hash(panel: "Panel") -> str:
@@ -22,6 +23,12 @@ def backtest_hash(backtest: "Backtest") -> str:
     columns = [column for name in names for column in backtest.predictions[name].values()]
     title = list(f"{data_hash(rows.panel)} {names}".encode())
     return _sha256(title, rows.panel.periods, *places, *columns)
+
+
+def fit_hash(fit: "Fit") -> str:
+    """SHA-256 of a fit's data, model, parameters and fitted values."""
+    title = list(f"{data_hash(fit.panel)} {fit.method}".encode())
+    return _sha256(title, fit.panel.periods, fit.params, fit.fitted)
 
 
 def _sha256(*arrays: Any) -> str:

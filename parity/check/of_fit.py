@@ -11,7 +11,7 @@ import pandas as pd
 from parity.arrays import FloatArray, IntArray
 from parity.check.cuts import judge_data
 from parity.check.findings import Finding
-from parity.check.hashes import data_hash
+from parity.check.hashes import data_hash, fit_hash
 from parity.check.models import (
     MODEL_STAGES,
     later_than,
@@ -100,7 +100,8 @@ class FitCheck:
             findings,
             out_of_scope=self.out_of_scope,
             notes=[*self.notes, *self.reference.notes()],
-            about=self.reference.about() | {"data_hash": data_hash(panel)},
+            about=self.reference.about()
+            | {"data_hash": data_hash(panel), "fit_hash": fit_hash(fit)},
             scores=self.scores,
         )
 

@@ -18,8 +18,9 @@ from parity.check.findings import (
     Finding,
     worst_verdict,
 )
-from parity.check.hashes import backtest_hash
+from parity.check.hashes import backtest_hash, fit_hash
 from parity.errors import InputError
+from parity.models.fit import Fit
 
 if TYPE_CHECKING:
     from parity.evaluate.result import Backtest
@@ -100,9 +101,11 @@ class Report:
         if not self.ok:
             raise AssertionError(str(self))
 
-    def belongs_to(self, backtest: "Backtest") -> bool:
-        """Whether this is a check of that backtest's very data, rows and forecasts."""
-        return bool(self.about.get("backtest_hash") == backtest_hash(backtest))
+    def belongs_to(self, result: "Backtest | Fit") -> bool:
+        """Whether this is a check of that very backtest or fit: its data and all its numbers."""
+        if isinstance(result, Fit):
+            return bool(self.about.get("fit_hash") == fit_hash(result))
+        return bool(self.about.get("backtest_hash") == backtest_hash(result))
 
     def to_json(self, path: str | os.PathLike[str] | None = None) -> str:
         """The report as JSON text, which is also written to `path` if one is given."""

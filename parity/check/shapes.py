@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from parity.data.labels import conformed
 from parity.data.options import bound_names
 
 _TIMES = (dt.date, np.datetime64, pd.Period)
@@ -126,9 +127,11 @@ def comparable_labels(left: Any, right: Any) -> tuple[list[str], list[str]] | No
         or (ours.inferred_type == "string") != (theirs.inferred_type == "string")
     ):
         return None
-    # R's monthly series have no day: 31 January and 1 January are the same month.
-    if isinstance(ours, pd.DatetimeIndex) and isinstance(theirs, pd.PeriodIndex):
-        ours = ours.tz_localize(None).to_period(theirs.freqstr)
-    if isinstance(theirs, pd.DatetimeIndex) and isinstance(ours, pd.PeriodIndex):
-        theirs = theirs.tz_localize(None).to_period(ours.freqstr)
+    ours, theirs = in_periods_of(theirs, ours), in_periods_of(ours, theirs)
     return list(ours.astype(str)), list(theirs.astype(str))
+
+
+def in_periods_of(other: "pd.Index[Any]", labels: "pd.Index[Any]") -> "pd.Index[Any]":
+    """Against periods, any day stands for its own: R's months have no day, and its Dates must."""
+    mixed = isinstance(labels, pd.DatetimeIndex) and isinstance(other, pd.PeriodIndex)
+    return conformed(labels, other) if mixed else labels

@@ -10,8 +10,8 @@ from parity.check.findings import DIFFERENCES_KEPT, DIFFERENT, IDENTICAL, Differ
 from parity.check.nested import ABSENT, DEFAULT_TOLERANCE, Walk, unlike
 from parity.check.reference import about_python
 from parity.check.report import Report
-from parity.check.shapes import array_of
-from parity.data.labels import conformed
+from parity.check.shapes import array_of, in_periods_of
+from parity.data.layout import dated_columns, require_distinct
 from parity.data.options import real_number
 from parity.errors import InputError
 
@@ -34,7 +34,7 @@ def compare_tables(
     """
     walk = Walk(real_number("tolerance", tolerance, 0), real_number("atol", atol, 0), sides)
     left, right = (_as_table(table, side) for table, side in zip((left, right), sides, strict=True))
-    left, right = _in_periods_of(right, left), _in_periods_of(left, right)
+    left, right = _dated_like(right, left), _dated_like(left, right)
     if keys is None:
         keys = _find_keys(left, right)
     keys = [keys] if isinstance(keys, str) else list(map(str, keys))
@@ -59,21 +59,15 @@ def _as_table(table: Any, side: str) -> pd.DataFrame:
     if not pd.api.types.is_integer_dtype(frame.index) or frame.index.name is not None:
         frame = frame.reset_index(allow_duplicates=True)
     frame = frame.rename(columns=str)
-    if frame.columns.has_duplicates:
-        twice = frame.columns[frame.columns.duplicated()][0]
-        raise InputError(f"{side} has two columns called {twice!r}. Rename one.")
+    require_distinct(frame.columns, f" of {side}")
     return frame
 
 
-def _in_periods_of(other: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
-    """Against a column of months or other periods, any day stands for its own, as R's Date must."""
-    periods = {
-        str(name): conformed(pd.Index(table[name]), pd.Index(column))
-        for name, column in other.items()
-        if isinstance(column.dtype, pd.PeriodDtype) and name in table
-        if table[name].dtype.kind == "M"
-    }
-    return table.assign(**periods)
+def _dated_like(other: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    dated = [name for name in dated_columns(other.dtypes) if name in table]
+    return table.assign(
+        **{name: in_periods_of(pd.Index(other[name]), pd.Index(table[name])) for name in dated}
+    )
 
 
 def _find_keys(left: pd.DataFrame, right: pd.DataFrame) -> list[str]:

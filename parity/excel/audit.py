@@ -4,7 +4,6 @@ import os
 from pathlib import Path
 from typing import Any
 
-from parity.check.hashes import data_hash
 from parity.check.report import Report
 from parity.data.horizon import steps_ahead
 from parity.data.limits import within_limit
@@ -83,12 +82,7 @@ def _require_own_check(subject: Subject, check: Any) -> None:
         return
     if not isinstance(check, Report):
         raise InputError(f"check takes the Report from check_r, not {type(check).__name__}.")
-    if subject.fit is None:
-        is_own = check.belongs_to(subject.board)
-    else:
-        same_data = check.about.get("data_hash") == data_hash(subject.panel)
-        is_own = same_data and f" {subject.fit.method} " in check.title
-    if not is_own:
+    if not check.belongs_to(subject.board if subject.fit is None else subject.fit):
         raise InputError(
             "check is a report on other data or other forecasts, and cannot vouch for these. "
             "Pass check_r() of what is being exported."

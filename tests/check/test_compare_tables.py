@@ -47,7 +47,7 @@ def test_empty_tables_are_not_a_pass():
     [
         (TABLE, "model", "left has two rows with model a"),
         (TABLE.drop(columns="h"), ["model", "h"], "right has no column 'h'"),
-        (TABLE[["h", "h"]], None, "two columns called 'h'"),
+        (TABLE[["h", "h"]], None, 'Two columns of right are called "h"'),
         ([1, 2], None, "must be a DataFrame"),
     ],
 )

@@ -156,3 +156,13 @@ def test_a_report_belongs_to_one_backtest():
     ]
     assert not any(map(report.belongs_to, others))
     assert not report_of("identical").belongs_to(backtest)
+
+
+def test_a_report_vouches_for_one_fit_alone(monkeypatch, tmp_path):
+    monkeypatch.setenv("PARITY_NO_R", "1")
+    y = pt.datasets.us_inflation()
+    fit, other = (pt.ETS("ANN", alpha=alpha).fit(y) for alpha in (0.3, 0.4))
+    report = pt.check_r(fit)
+    assert (report.belongs_to(fit), report.belongs_to(other)) == (True, False)
+    with pytest.raises(pt.InputError, match="cannot vouch"):
+        pt.write_excel(other, tmp_path / "a.xlsx", check=report)

@@ -195,7 +195,7 @@ def test_diagnose_reports_a_gap(parity, y):
     assert [(row["series"], row["period"]) for row in rows] == [("north", 12), ("south", 12)]
 
 
-def test_leaks_in_python(parity):
+def test_leaks_in_python(parity, y):
     Path("f.py").write_text(
         "def fair(y, n): return y.iloc[n - 1]\n"
         "def leaky(y, n): return y.iloc[n]\n"
@@ -203,6 +203,8 @@ def test_leaks_in_python(parity):
     )
     codes = [parity(f"leaks f.py:{name} y.csv").code for name in ("fair", "leaky", "broken", "no")]
     assert codes == [0, 1, 3, 2]
+    y.drop(y.index[20]).to_csv("gap.csv")
+    assert parity("leaks f.py:leaky gap.csv --gaps ignore").code == 1
 
 
 def test_templates(parity):

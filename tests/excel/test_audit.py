@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 import parity as pt
+from parity.check.findings import Finding
+from parity.check.hashes import backtest_hash
 from parity.excel import audit, formulas
 from parity.excel.sheets import data
 from parity.metrics import Metric, actual, error, forecast, largest, mean, sqrt
@@ -208,6 +210,16 @@ def test_bad_options_are_refused(backtest, path, options, message):
 def test_a_name_that_excel_would_refuse(backtest, tmp_path):
     with pytest.raises(pt.InputError, match=r"must end in \.xlsx"):
         pt.write_excel(backtest, tmp_path / "audit.xls")
+
+
+def test_an_infinite_score_is_not_reconciled_with_an_undefined_one(path):
+    backtest = pt.backtest([1, 2, 3, 4, 0, 5], pt.Naive())
+    differs = Finding("MAPE", "different", "metrics", "Naive", compared=1, different=1)
+    about = {"backtest_hash": backtest_hash(backtest)}
+    scores = {"Naive": {"MAPE": np.nan, "MPE": -np.inf}}
+    report = pt.Report("Planted", [differs], about=about, scores=scores)
+    rows = table(results(pt.write_excel(backtest, path, check=report))["Reconciliation"])
+    assert [row["Score"] for row in rows if row["Result"] != "pass"] == ["MAPE"]
 
 
 @pytest.mark.live_r

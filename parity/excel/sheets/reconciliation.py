@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parity.check.findings import DIFFERENT
 from parity.check.report import Report
 from parity.excel.cells import Table, first_that_holds, if_numbers
 from parity.excel.sheets.significance import Test
@@ -28,6 +29,7 @@ class Figure(NamedTuple):
     allowed: float
     r: float | None = None
     r_allowed: float = 0.0
+    r_differs: bool = False
 
 
 def figures_of(
@@ -56,13 +58,14 @@ def _with_r(figure: Figure, name: str, subject: Subject, check: Report | None) -
     if check is None or not _r_was_asked_the_same(subject, name):
         return figure
     model = next(iter(check.scores), "") if subject.fit else figure.model
+    findings = [each for each in check.findings if (each.model, each.quantity) == (model, name)]
     # A recording holds R's scores of its own forecasts, which have their model's tolerance.
-    in_check = (
-        each.tolerance for each in check.findings if (each.model, each.quantity) == (model, name)
-    )
-    widening = 1 if name.startswith("DM") else (next(in_check, None) or 0) / subject.tolerance
+    tolerance = next((each.tolerance for each in findings), None) or 0
+    widening = 1 if name.startswith("DM") else tolerance / subject.tolerance
     return figure._replace(
-        r=check.scores.get(model, {}).get(name), r_allowed=figure.allowed * widening
+        r=check.scores.get(model, {}).get(name),
+        r_allowed=figure.allowed * widening,
+        r_differs=any(each.verdict == DIFFERENT for each in findings),
     )
 
 
@@ -124,4 +127,6 @@ def _from_r(figure: Figure) -> float | str:
         return NOT_IN_R
     if isfinite(figure.r):
         return figure.r
-    return _short(figure.python) if isinstance(figure.python, str) else str(figure.r)
+    # Python's word for a score that is no number stands for R's only if the two were found equal.
+    agreed = isinstance(figure.python, str) and not figure.r_differs
+    return _short(figure.python) if agreed else str(figure.r)
