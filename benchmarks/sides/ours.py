@@ -66,5 +66,6 @@ main(
         "cross_validation_on_all_cores": cross_validation(pt.ETS(), -1),
         "scoring": scoring,
         "rescoring": rescoring,
-    }
+    },
+    least_runs=2,  # the first may compile
 )

@@ -10,7 +10,7 @@ import pandas as pd
 SECONDS_OF_REPEATS = 1.5
 
 
-def main(jobs):
+def main(jobs, least_runs=1):
     """A job takes the long frame and the period, and returns the function to time."""
     warnings.simplefilter("ignore")
     name, path, period = sys.argv[1:]
@@ -18,9 +18,7 @@ def main(jobs):
     work = jobs[name](frame, int(period))
     clock = time.perf_counter if name.endswith("_on_all_cores") else time.process_time
     times = []
-    while sum(times[1:]) < SECONDS_OF_REPEATS and (
-        len(times) < 2 or times[-1] < SECONDS_OF_REPEATS
-    ):
+    while len(times) < least_runs or sum(times[least_runs - 1 :]) < SECONDS_OF_REPEATS:
         started = clock()
         work()
         times.append(clock() - started)

@@ -14,6 +14,8 @@ from pandas.testing import assert_frame_equal
 import parity as pt
 from parity.evaluate import engine
 
+pytestmark = pytest.mark.filterwarnings("ignore::parity.ParityWarning")
+
 MODELS = {
     "drift": pt.Drift(lambda_="auto"),
     "ets": pt.ETS("ZZN"),
