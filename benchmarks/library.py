@@ -17,7 +17,7 @@ FEATURES = [
     ("linear trend", "tslm", FITS, "R"),
     ("automatic ETS", "ets", (*FITS, "20 series"), "R peer"),
     ("airline ARIMA", "airline", FITS, "R peer"),
-    ("auto.arima", "auto_arima", ("72 months", "240 months", "1,848 hours"), "R peer"),
+    ("auto.arima", "auto_arima", ("72 months", "240 months"), "R peer"),
     ("nnetar", "nnetar", FITS, "R"),
     ("stlf", "stlf", FITS, "R peer"),
     ("thetaf", "thetaf", FITS, "R peer"),

@@ -2,8 +2,9 @@
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from numbers import Integral
 from typing import Any, TypeVar
 
@@ -66,6 +67,28 @@ def stop_if_abandoned() -> None:
     """Let a long task end early once nobody waits for it. Only the main thread hears Ctrl-C."""
     if (abandoned := _abandoned.get()) is not None and abandoned.is_set():
         raise KeyboardInterrupt
+
+
+def interruptibly(task: Callable[[], Result]) -> Result:
+    """Run a task that may stay long in one kernel, where the main thread would not hear Ctrl-C."""
+    if threading.current_thread() is not threading.main_thread():
+        return task()
+    outcome: Future[Result] = Future()
+    abandoned = threading.Event()
+
+    def work() -> None:
+        _abandoned.set(abandoned)
+        try:
+            outcome.set_result(task())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    # An executor's thread would be waited for at exit.
+    threading.Thread(target=copy_context().run, args=(work,), daemon=True).start()
+    try:
+        return outcome.result()
+    finally:
+        abandoned.set()
 
 
 def _serially(tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:

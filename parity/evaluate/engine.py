@@ -132,7 +132,7 @@ def _batches(
 def _run_batch(model: Model, panel: Panel, windows: Windows, request: Request) -> Outcome:
     if panel.xreg is not None and request.xreg is None:
         request = request._replace(xreg=_regressors_ahead(panel, panel.xreg, request))
-    return forecast_batch(model.estimate(panel, windows), panel, request)
+    return forecast_batch(model.run_estimate(panel, windows), panel, request)
 
 
 def forecast_batch(estimates: Estimates, panel: Panel, request: Request) -> Outcome:

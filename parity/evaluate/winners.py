@@ -120,6 +120,6 @@ class Winners(Estimates):
 
 def _final_fit(model: Model, panel: Panel, steps: IntArray) -> tuple[Estimates, dict[int, Failure]]:
     """Some models fail only when they forecast, so a forecast is tried too."""
-    estimates = model.estimate(panel, Windows.whole(panel))
+    estimates = model.run_estimate(panel, Windows.whole(panel))
     trial = forecast_batch(estimates, panel, Request.at_the_end(panel, steps, np.empty(0)))
     return estimates, dict(trial.failures)

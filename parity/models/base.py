@@ -16,6 +16,9 @@ from parity.data.windows import Windows
 from parity.errors import InputError, ParityWarning
 from parity.models.batch import Estimates
 from parity.models.fit import Fit
+from parity.parallel import interruptibly
+
+QUICK_SECONDS = 0.005  # far below a wait, since a hard fit can take a hundred times its estimate
 
 
 class Model(ABC):
@@ -54,6 +57,13 @@ class Model(ABC):
     def estimate(self, panel: Panel, windows: Windows) -> Estimates:
         """Fit every window. One that cannot be fitted goes into `failures`, and does not raise."""
 
+    def run_estimate(self, panel: Panel, windows: Windows) -> Estimates:
+        """`estimate`, such that Ctrl-C gets through even the one long fit of a compiled model."""
+        in_one_kernel = self.r_family is not None and not self.needs_whole_series(False)
+        if in_one_kernel and len(panel.values) * self.seconds_per_observation() > QUICK_SECONDS:
+            return interruptibly(lambda: self.estimate(panel, windows))
+        return self.estimate(panel, windows)
+
     def restore(self, panel: Panel, params: Mapping[str, float]) -> Estimates:
         """Estimates of one row that hold these parameters, for a one-series panel."""
         raise InputError(f"{type(self).__name__} cannot be loaded from parameters. Use fit().")
@@ -79,7 +89,7 @@ class Model(ABC):
     ) -> Fit:
         """Fit one series. The period comes from its index unless it is given."""
         panel = self._one_series(y, period, xreg, gaps)
-        return self._as_fit(panel, self.estimate(panel, Windows.whole(panel)))
+        return self._as_fit(panel, self.run_estimate(panel, Windows.whole(panel)))
 
     def load(
         self,

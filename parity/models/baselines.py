@@ -199,6 +199,9 @@ class _Baseline(BoxCoxModel):
             values[0] = params[name]
         return estimates
 
+    def seconds_per_observation(self) -> float:
+        return 1e-5 if self.lambda_ == "auto" else 5e-9
+
     def seconds(self, windows: Windows) -> FloatArray:
         if self.lambda_ == "auto":
             return super().seconds(windows)

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 
 import joblib
@@ -85,3 +86,21 @@ with reporting_to(lambda *progress: print("running", flush=True)):
             assert "KeyboardInterrupt" in process.communicate(timeout=60)[1]
         finally:
             process.kill()
+
+
+def test_ctrl_c_reaches_the_caller_while_a_fit_is_deaf_to_it():
+    released, finished = threading.Event(), threading.Event()
+
+    class Deaf(pt.Naive):
+        def estimate(self, panel, windows):
+            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])  # as deaf as a kernel
+            time.sleep(0.2)
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            released.wait(30)
+            finished.set()
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+    with pytest.raises(KeyboardInterrupt):
+        Deaf().fit(np.arange(1000.0))
+    assert not finished.is_set()
+    released.set()

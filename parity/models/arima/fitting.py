@@ -22,6 +22,7 @@ from parity.models.arima.refusal import Refusal
 from parity.models.arima.regression_start import RegressionStart
 from parity.models.arima.spec import Span, Spec
 from parity.models.batch import NOT_ESTIMABLE, TOO_SHORT
+from parity.parallel import stop_if_abandoned
 
 METHODS = ("CSS-ML", "ML", "CSS")
 MAX_ORDER = 100  # R's limit on the AR coefficients that it transforms
@@ -145,6 +146,7 @@ def solve(
     A fit that is not `final` is wanted for its criterion, which R's usual rounding barely moves.
     """
     check_size(spec)
+    stop_if_abandoned()
     first, rows = spec.arma_count, regression.rows
     start, scales = np.zeros(spec.size), np.ones(spec.size)
     start[first:], scales[first:] = regression.coefficients, regression.scales
