@@ -205,7 +205,7 @@ class _Baseline(BoxCoxModel):
     def seconds(self, windows: Windows) -> FloatArray:
         if self.lambda_ == "auto":
             return super().seconds(windows)
-        return 1e-7 + 5e-9 * windows.added
+        return 1e-7 + self.seconds_per_observation() * windows.added
 
 
 class _Walk(_Baseline):

@@ -101,6 +101,6 @@ def test_ctrl_c_reaches_the_caller_while_a_fit_is_deaf_to_it():
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
     with pytest.raises(KeyboardInterrupt):
-        Deaf().fit(np.arange(1000.0))
+        Deaf(lambda_="auto").fit(np.arange(1000.0))
     assert not finished.is_set()
     released.set()
