@@ -24,6 +24,7 @@ MSTL_WINDOW = 11  # the first of the seasonal windows that R's mstl defaults to
 MOST_TERMS = 10**10  # of one smoothing
 WIDEST_WINDOW = 10**9
 SHORTEST_TREND = 15  # a shorter window would take noise for a trend
+_COLUMNS = pd.Index(["seasonal", "trend", "remainder"])  # costs more to build than a short STL
 
 SeasonalWindow: TypeAlias = int | Literal["periodic"]
 
@@ -35,7 +36,7 @@ class Components(NamedTuple):
     weights: FloatArray  # of robustness; all 1 without it
 
     def table(self, labels: "pd.Index[Any]") -> pd.DataFrame:
-        return pd.DataFrame(dict(zip(self._fields[:3], self[:3], strict=True)), labels)
+        return pd.DataFrame(np.array(self[:3]).T, labels, _COLUMNS.view(), copy=False)
 
 
 @dataclass(frozen=True)
