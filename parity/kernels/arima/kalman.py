@@ -83,7 +83,7 @@ def run(process: Process, start: int, stop: int, totals: Totals, literal: bool) 
             _advance_covariance(process, process.covariance)
         else:
             _advance_arma_covariance(process)
-        _advance(process, process.state, 1)
+        _advance_state(process, process.state)
     return Totals(squares, log_variances, used)
 
 
@@ -100,26 +100,30 @@ def _known_before(process: Process, time: int) -> int:
 
 
 @inlined
-def _observation(process: Process, vector: Rows, stride: int, size: int) -> Lanes:
-    total = vector[0]
-    for index in range(process.states, size):
-        weight = process.undifference[index - process.states]
+def _observations(
+    process: Process, states: Rows, stride: int, size: int, spacing: int, count: int, found: Rows
+) -> None:
+    """The value that each of `count` states implies. Their entries past `size` are certain."""
+    for index in range(count):
+        found[index] = states[index * spacing]
+    for lagged in range(process.states, size):
+        weight, entries = process.undifference[lagged - process.states], states + lagged * stride
         if weight[0] != 0:
-            total += weight * vector[index * stride]
-    return total
+            for index in range(count):
+                found[index] += weight * entries[index * spacing]
+
+
+@inlined
+def _observation(process: Process, state: Rows, size: int) -> Lanes:
+    _observations(process, state, 1, size, 0, 1, process.first_spare)
+    return process.first_spare[0]
 
 
 @step
 def _next_variance(process: Process, covariance: Rows, size: int) -> Lanes:
-    """Also fills `column`. The state past `size` is certain."""
-    for row in range(size):
-        process.column[row] = covariance[row * process.size]
-    for lagged in range(process.states, size):
-        weight = process.undifference[lagged - process.states]
-        if weight[0] != 0:
-            for row in range(size):
-                process.column[row] += covariance[row * process.size + lagged] * weight
-    return _observation(process, process.column, 1, size)
+    """Also fills `column`."""
+    _observations(process, covariance, 1, size, process.size, size, process.column)
+    return _observation(process, process.column, size)
 
 
 @step
@@ -150,27 +154,33 @@ def _advance_arma_covariance(process: Process) -> None:
             covariance[i * stride + j] = entry + ar[i] * first[j + 1] + ar[j] * first[i + 1]
 
 
-@step
-def _advance(process: Process, vector: Rows, stride: int) -> None:
-    """Multiply by the transition matrix."""
-    first, last = vector[0], process.states - 1
-    if process.lost:
-        newest = _observation(process, vector, stride, process.size)
+@inlined
+def _advance(process: Process, states: Rows, stride: int, spacing: int, count: int) -> None:
+    """Multiply each of `count` states by the transition matrix."""
+    newest, last = process.first_spare, process.states - 1
+    _observations(process, states, stride, process.size, spacing, count, newest)
+    for which in range(count):
+        state = states + which * spacing
+        first = state[0]
         for index in range(process.size - 1, process.states, -1):
-            vector[index * stride] = vector[(index - 1) * stride]
-        vector[process.states * stride] = newest
-    for index in range(last):
-        vector[index * stride] = process.ar[index] * first + vector[(index + 1) * stride]
-    vector[last * stride] = process.ar[last] * first
+            state[index * stride] = state[(index - 1) * stride]
+        if process.lost:
+            state[process.states * stride] = newest[which]
+        for index in range(last):
+            state[index * stride] = process.ar[index] * first + state[(index + 1) * stride]
+        state[last * stride] = process.ar[last] * first
+
+
+@step
+def _advance_state(process: Process, state: Rows) -> None:
+    _advance(process, state, 1, 0, 1)
 
 
 @step
 def _advance_covariance(process: Process, covariance: Rows) -> None:
     size = process.size
-    for index in range(size):
-        _advance(process, covariance + index, size)
-    for index in range(size):
-        _advance(process, covariance + index * size, 1)
+    _advance(process, covariance, size, 1, size)
+    _advance(process, covariance, 1, size, size)
     for i in range(process.ma_degree + 1):
         for j in range(process.ma_degree + 1):
             covariance[i * size + j] += process.ma[i] * process.ma[j]
@@ -182,8 +192,8 @@ def forecast_means(process: Process, means: FloatArray) -> None:
     for index in range(process.size):
         state[index] = process.state[index]
     for ahead in range(len(means)):
-        means[ahead] = _observation(process, state, 1, process.size)[0]
-        _advance(process, state, 1)
+        means[ahead] = _observation(process, state, process.size)[0]
+        _advance_state(process, state)
 
 
 @step
