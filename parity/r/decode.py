@@ -1,5 +1,6 @@
 """R values as Python values."""
 
+import datetime as dt
 from typing import Any
 
 import numpy as np
@@ -90,7 +91,9 @@ def _vector(node: Node) -> Any:
         return _with_attributes(node, (len(node.data),))
     if len(classed) != 1 or isinstance(classed, pd.Categorical):
         return classed
-    return (classed.item() or classed[0]) if isinstance(classed, np.ndarray) else classed[0]
+    # NumPy gives a date only for the years that Python has, and else a bare count of days.
+    is_date = isinstance(classed, np.ndarray) and isinstance(classed.item(), dt.date)
+    return classed.item() if is_date else classed[0]
 
 
 def _array(node: Node) -> Any:

@@ -79,7 +79,7 @@ def _named_list(names: Sequence[Any], items: list[Node]) -> Node:
 
 
 def _labels(labels: Any) -> Node:
-    return _text([None if label is None else str(label) for label in labels])
+    return _text([None if pd.isna(label) is True else str(label) for label in labels])
 
 
 def _text(values: list[Any]) -> Node:

@@ -70,10 +70,19 @@ unsealed <- function(contents) unserialize(charToRaw(contents))
 
 # Calls -------------------------------------------------------------------------------------------
 
+# source() stops reading, with a mere warning, at the first byte that is not in the encoding.
+encoding_of <- function(script) {
+  lines <- readLines(script, warn = FALSE)
+  if (all(validUTF8(lines))) return("UTF-8")
+  if (!anyNA(iconv(lines, "CP1252", "UTF-8"))) return("CP1252")  # what R on Windows long wrote
+  first <- which.min(validUTF8(lines))
+  stop("Line ", first, " is not UTF-8. Save the script in that encoding.", call. = FALSE)
+}
+
 load_script <- function(script, folder) {
   setwd(folder)
   set.seed(1)
-  source(script, encoding = "UTF-8")
+  source(script, encoding = encoding_of(script))
   state$stream <- get0(".Random.seed", globalenv())
   state$loaded <- TRUE
 }

@@ -198,3 +198,16 @@ def test_bad_options(function, options, message):
 def test_a_missing_script():
     with pytest.raises(pt.InputError, match="no R script at"):
         pt.RFunction("absent.R", "f")
+
+
+def test_a_script_in_the_encoding_of_windows_is_read_to_its_end(tmp_path):
+    script = tmp_path / "legacy.R"
+    script.write_bytes('f <- function() "old"\n# Prüfung\nf <- function() "5 €"'.encode("cp1252"))
+    assert pt.RFunction(script, "f")() == "5 €"
+
+
+def test_a_script_in_an_unknown_encoding_is_refused(tmp_path):
+    script = tmp_path / "legacy.R"
+    script.write_bytes("f <- function() 1\n# 予測、\nf <- function() 2".encode("shift_jis"))
+    with pytest.raises(r.RError, match="Line 2 is not UTF-8"):
+        pt.RFunction(script, "f")()

@@ -42,7 +42,8 @@ ROUND_TRIPS = """
     list(1, 2) ; list(a = 1, b = list(c = NULL, d = list("x", 2L))) ; list(a = 1, 2, a = 3)
     structure(list(a = 1), class = "mine", note = 1:2) ; structure(1, unit = "kg") ; quote(a + b)
     sum ; alist(a = ) ; matrix(list(1, "a"), 1) ; iris[1:2, ] ; iris[c(3, 7), ]
-    c(a = as.Date("2020-01-01")) ; setNames(list(), NULL)
+    c(a = as.Date("2020-01-01")) ; setNames(list(), NULL) ; .Date(-8e5)
+    setNames(1:2, c("a", NA)) ; matrix(1:2, dimnames = list(c("a", NA), "x"))
 """
 CODES = [code.strip() for line in ROUND_TRIPS.split("\n") for code in line.split(";") if line]
 
