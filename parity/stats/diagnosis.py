@@ -26,8 +26,9 @@ from parity.stats.period import detect_period
 TEXT_WIDTH = 100
 ROWS_SHOWN = 20
 OVERVIEW = ["n", "period", "acf1", "ndiffs", "trend_strength", "seasonal_strength", "status"]
-_OPTIONAL_TYPES = dict.fromkeys(["ljung_box_lags", "ndiffs", "nsdiffs"], "Int64") | {
-    "persistent": "boolean"
+_OPTIONAL_TYPES = {
+    **dict.fromkeys(["ljung_box_lags", "ndiffs", "nsdiffs", "ccf_lag"], pd.Int64Dtype()),
+    "persistent": pd.BooleanDtype(),
 }
 
 
@@ -76,8 +77,10 @@ class Diagnosis:
             rows.append(self._row(series))
             if len(panel) > 1:
                 report("Diagnosing", series + 1, len(panel))
-        table = pd.DataFrame(rows, panel.ids.rename("series"))
-        self.table = table.astype(_OPTIONAL_TYPES | ({"ccf_lag": "Int64"} if options.other else {}))
+        columns: dict[str, Any] = {name: [row[name] for row in rows] for name in rows[0]}
+        for name in columns.keys() & _OPTIONAL_TYPES:
+            columns[name] = pd.array(columns[name], _OPTIONAL_TYPES[name])
+        self.table = pd.DataFrame(columns, panel.ids.rename("series"), copy=False)
 
     def __len__(self) -> int:
         return len(self.panel)
