@@ -1,10 +1,9 @@
 """Where the search starts for a model with a season: a classical decomposition."""
 
-import math
-
 from parity.arrays import FloatArray, IntArray
 from parity.kernels.ets.record import Record, Records
 from parity.kernels.ets.start import HEAD, start_from_head
+from parity.kernels.ets.tally import EMPTY, add, mean_of
 from parity.kernels.jit import inlined, kernel
 
 SMALLEST_FACTOR = 0.01
@@ -64,25 +63,22 @@ def _average_by_season(
     """Each season's mean difference from, and ratio to, a centred moving average of one period."""
     half = period // 2
     edge = 1.0 if period % 2 else 0.5
-    all_differences = all_ratios = 0.0
+    all_differences = all_ratios = EMPTY
     for season in range(period):
-        differences = ratios = cycles = defined = 0.0
+        differences = ratios = EMPTY
         for time in range(season if season >= half else season + period, length - half, period):
             average = 0.0
             for lead in range(half, -half - 1, -1):
                 weight = (edge if abs(lead) == half else 1.0) / period
                 average += weight * values[first + time + lead]
-            differences, cycles = differences + (values[first + time] - average), cycles + 1
-            ratio = values[first + time] / average
-            if not math.isnan(ratio):
-                ratios, defined = ratios + ratio, defined + 1
-        additive[season] = differences / cycles
-        multiplicative[season] = ratios / defined if defined else math.nan
-        all_differences += additive[season]
-        all_ratios += multiplicative[season]
+            differences = add(differences, values[first + time] - average)
+            ratios = add(ratios, values[first + time] / average)
+        additive[season], multiplicative[season] = mean_of(differences), mean_of(ratios)
+        all_differences = add(all_differences, additive[season])
+        all_ratios = add(all_ratios, multiplicative[season])
     for season in range(period):
-        additive[season] -= all_differences / period
-        multiplicative[season] /= all_ratios / period
+        additive[season] -= mean_of(all_differences)
+        multiplicative[season] /= mean_of(all_ratios)
 
 
 @inlined

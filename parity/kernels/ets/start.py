@@ -4,6 +4,7 @@ import math
 
 from parity.arrays import FloatArray, IntArray
 from parity.kernels.ets.record import Record, Records
+from parity.kernels.ets.tally import EMPTY, add, mean_of
 from parity.kernels.jit import inlined, kernel
 
 HEAD = 10  # the level and trend come from this many values, or two periods if that is more
@@ -60,20 +61,18 @@ def start_from_head(record: Record, values: FloatArray, first: int, count: int) 
 @inlined
 def fit_line(values: FloatArray, first: int, count: int) -> tuple[float, float, float, int]:
     """Least squares on the times 1 to `count`: intercept, slope, mean, and the values present."""
-    present, times, total = 0, 0.0, 0.0
+    present, times, tally = 0, 0.0, EMPTY
     for time in range(count):
         if values[first + time] == values[first + time]:
-            present, times, total = present + 1, times + time + 1, total + values[first + time]
+            present, times, tally = present + 1, times + time + 1, add(tally, values[first + time])
     if present == 0:
         return math.nan, math.nan, math.nan, present
-    middle, mean = times / present, total / present
-    residue = products = squares = 0.0
+    middle, mean = times / present, mean_of(tally)
+    products = squares = 0.0
     for time in range(count):
         deviation, lead = values[first + time] - mean, time + 1 - middle
         if deviation == deviation:
-            residue += deviation
             products += lead * deviation
             squares += lead * lead
-    mean += residue / present  # makes the mean of equal values exact
     slope = products / squares if squares else math.nan
     return mean - slope * middle, slope, mean, present
