@@ -68,6 +68,7 @@ class STLForecast(BoxCoxModel):
     """R's `stlf`. `method` forecasts the adjusted series: "ets", "arima", "naive" or "rwdrift"."""
 
     r_family = "stl_forecast"
+    adjusts_fitted = False
 
     method: str = "ets"
     s_window: SeasonalWindow = MSTL_WINDOW
@@ -226,12 +227,11 @@ class _STLEstimates(Estimates):
         adjusted = self.model.adjust_one(panel)
         inner = self.inner.in_sample(adjusted.panel, fit)
         fitted = inner.fitted + adjusted.seasonal
-        # As in R, the residuals are plain errors, and biasadj leaves the fitted values alone.
+        # As in R, the residuals are plain errors.
         return replace(
             inner,
             fitted=fitted,
             residuals=panel.values - fitted,
             summary=f"The model of the seasonally adjusted series:\n\n{inner.summary}",
-            bias_variance=0.0,
             details={**inner.details, "seasonal": pd.Series(adjusted.seasonal, panel.labels)},
         )

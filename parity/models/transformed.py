@@ -39,7 +39,9 @@ class BoxCoxModel(Model):
     lambda_: float | Literal["auto"] | None = field(default=None, kw_only=True)
     biasadj: bool = field(default=False, kw_only=True)
 
-    adjusts_forecasts: ClassVar[bool] = True  # or does `biasadj` reach only the fitted values?
+    # What `biasadj` reaches in R.
+    adjusts_forecasts: ClassVar[bool] = True
+    adjusts_fitted: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if self.lambda_ not in (None, "auto"):
@@ -152,7 +154,7 @@ class BoxCoxEstimates(Estimates):
         super().__init__(inner.methods)
         self.inner = inner
         self.lambdas = scale.lambdas
-        self.adjusts_fitted = model.biasadj
+        self.adjusts_fitted = model.biasadj and model.adjusts_fitted
         self.biasadj = model.biasadj and model.adjusts_forecasts
         self.failures = inner.failures | scale.failures(scale.windows, scale.lambdas)
         self.notes = dict(inner.notes)

@@ -152,6 +152,18 @@ def test_shorthands(model):
     assert_equals_r(model.load(fit.params, Y, 4))
 
 
+def test_steady_quarterly_series_start_from_the_last_bit_of_r():
+    for seed in range(30):
+        y = 500 + np.random.default_rng(seed).normal(0, 0.1, 40)
+        assert_equals_r(pt.ETS("MNM").fit(y, 4))
+
+
+def test_intervals_are_infinite_when_no_degree_of_freedom_is_left():
+    fit = pt.ETS("AAN").fit(Y[:3]).apply(Y[:5])
+    assert np.isposinf(fit.forecast(3)["hi80"]).all()
+    assert_equals_r(fit)
+
+
 def test_mean_squares_rank_as_in_r_on_large_numbers():
     for seed in range(12):
         assert_equals_r(pt.SES().fit(series(30, 1, seed=seed) * 1e10))

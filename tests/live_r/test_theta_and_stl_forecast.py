@@ -71,6 +71,12 @@ def test_stl_with_missing_values(method):
     pt.check_r(pt.STLForecast(method).fit(y), h=5).assert_ok()
 
 
+def test_stl_with_biasadj_keeps_negative_fitted_values():
+    fit = pt.STLForecast("naive", lambda_=0.7, biasadj=True).fit(seasonal(4, 40) - 41, 4)
+    assert (fit.fitted < 0).any()
+    pt.check_r(fit, h=5).assert_ok()
+
+
 def test_theta_with_missing_values_and_no_period():
     pt.check_r(pt.Theta().fit(PAYROLLS.mask(np.arange(110) == 40), period=1), h=5).assert_ok()
 

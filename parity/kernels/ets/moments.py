@@ -21,6 +21,8 @@ def linear_moments(
         record = records[row]
         level, trend, phi, period = record.level, record.trend, record.weights[PHI], record.period
         size = _SEASONS + period
+        # Additive errors scale the variance at the end, so that an infinite one stays infinite.
+        unit = 1.0 if record.relative else sigma2[row]
         for i in range(size):
             for j in range(size):
                 cov[i, j] = 0.0
@@ -37,8 +39,8 @@ def linear_moments(
             slot = (record.seen + ahead) % period
             centre, season = level + record.seasons[slot], _SEASONS + slot
             spread = cov[_LEVEL, _LEVEL] + 2 * cov[_LEVEL, season] + cov[season, season]
-            shock = sigma2[row] * (centre * centre + spread if record.relative else 1.0)
-            mean[row, ahead], variance[row, ahead] = centre, spread + shock
+            shock = sigma2[row] * (centre * centre + spread) if record.relative else 1.0
+            mean[row, ahead], variance[row, ahead] = centre, unit * (spread + shock)
 
             # Without a trend, R credits the shock to the season before, and so one step early.
             shaken = season if record.trended else _SEASONS + (slot + period - 1) % period
