@@ -107,6 +107,9 @@ class Sheet:
             self.highlights.append(Highlight(cells, f"OR({tests})", role))
 
 
+Results = Mapping[Sheet, Sequence[Any]]  # by sheet and block: what its formulas give, or None
+
+
 class Table:
     """A header with rows beneath it. It grows a column at a time."""
 
@@ -137,7 +140,7 @@ class Table:
         letter = self.last_letter
         kind = "text" if style.endswith(" text") else "number"
         self.sheet.put(f"{letter}{self.header_row}", header, f"header {kind}")
-        self.sheet.widths.setdefault(letter, width)
+        self.sheet.widths[letter] = max(self.sheet.widths.get(letter, 0), width)
         self._styles[letter] = style
         return letter
 
@@ -175,6 +178,10 @@ class Table:
         if len(rows := self.rows[chosen]):
             block = Block(_number(letter), rows, self._styles[letter], (), formula, used)
             self.sheet.blocks.append(block)
+
+    def restyle(self, letter: str, style: str) -> None:
+        """Give this style to what is written in a column from now on."""
+        self._styles[letter] = style
 
     def compute(self, letter: str, index: int, formula: str) -> None:
         self.sheet.compute(f"{letter}{self.first + index}", formula, self._styles[letter])

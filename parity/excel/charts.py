@@ -1,11 +1,22 @@
 """Native charts in the template's colours."""
 
 from collections.abc import Sequence
+from math import isfinite
 from typing import Any, NamedTuple
 
 from openpyxl.chart import BarChart, LineChart
 from openpyxl.chart.axis import ChartLines
-from openpyxl.chart.data_source import AxDataSource, NumDataSource, NumRef, StrRef
+from openpyxl.chart.data_source import (
+    AxDataSource,
+    NumData,
+    NumDataSource,
+    NumFmt,
+    NumRef,
+    NumVal,
+    StrData,
+    StrRef,
+    StrVal,
+)
 from openpyxl.chart.label import DataLabelList
 from openpyxl.chart.marker import DataPoint
 from openpyxl.chart.series import Series, SeriesLabel
@@ -21,6 +32,7 @@ from openpyxl.drawing.text import (
 )
 from openpyxl.utils import range_boundaries
 
+from parity.excel.cells import Results
 from parity.excel.sheet_xml import writable
 from parity.excel.template import Template
 
@@ -28,6 +40,8 @@ MOST_LINES = 8
 _POINT = 12_700  # in the drawing's units
 _LABELS_ALONG = 8
 _FEW_POINTS = 24  # these get markers, or one between two gaps would not show
+_CHARACTERS_ALONG, _SLANT = 60, -45 * 60_000  # longer labels than these would run together
+_WHOLE_TICKS = 20  # values that span this much get ticks with no decimals
 
 
 class Line(NamedTuple):
@@ -85,6 +99,47 @@ def placed(chart: Any, cells: str) -> Any:
     return chart
 
 
+def with_points(chart: Any, results: Results) -> Any:
+    """Store what a chart draws, for viewers that do not read the cells, and suit its axes to it."""
+    numbers: list[float] = []
+    for series in chart.series:
+        values = _read(series.val.numRef.f, results)
+        points = [NumVal(at, v=each) for at, each in enumerate(values) if _is_number(each)]
+        series.val.numRef.numCache = NumData(ptCount=len(values), pt=points)
+        numbers += filter(_is_number, values)
+        if series.tx:
+            _store_texts(series.tx.strRef, results)
+        labels = _store_texts(series.cat.strRef, results)
+    code = "#,##0" if numbers and max(numbers) - min(numbers) >= _WHOLE_TICKS else "General"
+    chart.y_axis.numFmt = NumFmt(code, sourceLinked=False)
+    is_crowded = sum(map(len, labels)) > _CHARACTERS_ALONG and max(map(len, labels)) > 4
+    if chart.tagname == "lineChart" and is_crowded:
+        chart.x_axis.txPr.bodyPr.rot = _SLANT
+    return chart
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, float) and isfinite(value)
+
+
+def _store_texts(reference: Any, results: Results) -> list[str]:
+    texts = [writable(str(each)) for each in _read(reference.f, results)]
+    reference.strCache = StrData(len(texts), [StrVal(*each) for each in enumerate(texts)])
+    return texts
+
+
+def _read(reference: str, results: Results) -> list[Any]:
+    """What some cells of one column hold."""
+    sheet = next(each for each in results if reference.startswith(each.prefix))
+    column, top, _, bottom = (int(each or 0) for each in range_boundaries(reference.split("!")[1]))
+    found: dict[int, Any] = {}
+    for block, own in zip(sheet.blocks, results[sheet], strict=True):
+        if block.column == column:
+            part = slice(*block.rows.searchsorted((top, bottom + 1)))
+            found.update(zip(block.rows[part].tolist(), (own or block.values)[part], strict=True))
+    return [found.get(row) for row in range(top, bottom + 1)]
+
+
 def _series(chart: Any, labels: str, values: str) -> Any:
     index = len(chart.series)
     categories = AxDataSource(strRef=StrRef(labels))
@@ -116,6 +171,4 @@ def _finished(chart: Any, title: str, template: Template) -> Any:
     for axis in (chart.x_axis, chart.y_axis):
         axis.delete, axis.txPr, axis.spPr = False, _text(template), faint
     chart.x_axis.tickLblPos, chart.y_axis.majorGridlines = "low", ChartLines(faint)
-    chart.y_axis.number_format = "General"
-    chart.y_axis.numFmt.sourceLinked = False
     return chart

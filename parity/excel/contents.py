@@ -9,7 +9,7 @@ import pandas as pd
 from parity.arrays import FloatArray, IntArray
 from parity.check.report import Report
 from parity.excel import seal
-from parity.excel.cells import Sheet, SheetNames, Table, literal
+from parity.excel.cells import Sheet, SheetNames, Table
 from parity.excel.charts import bar_chart
 from parity.excel.sheets.chart_data import ChartData
 from parity.excel.sheets.data import Data
@@ -105,8 +105,8 @@ class Contents:
         )
         summary.start_checks(self._data)
         summary.add_check("Reconciliation", reconciliation.status(), reconciliation.cell("A", 0))
-        outcome = literal(_outcome(check))
-        summary.add_check("R check", outcome, in_r[0].prefix + "A4" if in_r else None)
+        agreed = check is not None and check.ok
+        summary.add_r_check(_outcome(check), agreed, in_r[0].prefix + "A4" if in_r else None)
         for each in workings:
             summary.add_check(each.sheet.name, each.status, each.status)
         summary.add_charts(path.chart, charts[0])

@@ -12,9 +12,9 @@ import ironcalc
 
 from parity.atomic import replacing
 from parity.errors import InputError, ParityError
-from parity.excel.cells import Block, Sheet
+from parity.excel.cells import Block, Results, Sheet
 from parity.excel.engine import address
-from parity.excel.frame import Frame
+from parity.excel.frame import write
 from parity.excel.seal import empty_seal, fill_seal
 from parity.excel.sheet_xml import writable
 from parity.excel.template import Template
@@ -31,16 +31,16 @@ def workbook_path(path: str | os.PathLike[str]) -> Path:
 
 def save(sheets: Sequence[Sheet], path: Path, template: Template, sealed: bool = True) -> Path:
     seal = empty_seal()
-    frame = Frame([*sheets, seal] if sealed else sheets, template)
+    every_sheet = [*sheets, seal] if sealed else sheets
     with replacing(path) as scratch:
-        frame.save(scratch, {})
+        write(scratch, every_sheet, template, {})
         results = _recalculated(scratch, sheets)
         fill_seal(seal, scratch.read_bytes())
-        frame.save(scratch, results)
+        write(scratch, every_sheet, template, results)
     return path
 
 
-def _recalculated(path: Path, sheets: Sequence[Sheet]) -> dict[Sheet, list[Any]]:
+def _recalculated(path: Path, sheets: Sequence[Sheet]) -> Results:
     book = ironcalc.load_from_xlsx(str(path))
     book.evaluate()
     results, faults = {}, []

@@ -218,6 +218,11 @@ def header_of(metric: Metric) -> str:
     return words.capitalize() if words.islower() else words
 
 
+def is_a_tally(metric: Metric) -> bool:
+    """Whether it counts trades, of which more is neither better nor worse."""
+    return metric.name.endswith("trades")
+
+
 def _can_rank(cost: Any) -> bool:
     return isinstance(cost, Cost) or (isinstance(cost, Metric) and cost.better != "zero")
 

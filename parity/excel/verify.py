@@ -1,6 +1,7 @@
 """Comparing a workbook that has come back with the copy under its seal."""
 
 import os
+import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -38,6 +39,7 @@ _NOTES = {
     STALE: "Recalculate the workbook in a spreadsheet program, and save it.",
 }
 _NOTHING = (None, "")
+_SEPARATOR = re.compile(r"(?<=\d)[.,'\u2019\s](?=\d)")
 _VALUES = 3  # their column on Data
 
 
@@ -120,7 +122,7 @@ class _Inspection:
             for cell, kept, value in zip(cells, stored[name], fresh, strict=True):
                 if kept == value or (kept is None and value == ""):
                     continue
-                if _same(kept, value, absolute=allowed[cell % COLUMNS]):
+                if _same(_in_any_locale(kept), _in_any_locale(value), 0, allowed[cell % COLUMNS]):
                     self._rounded += 1
                 else:
                     self._note(STALE, name, cell, kept, value)
@@ -165,6 +167,11 @@ def _same(left: Any, right: Any, relative: float = 0, absolute: float = 0) -> bo
     if isinstance(right, str) and left == unescape(right):  # ironcalc leaves some text escaped
         return True
     return bool(left == right or (left in _NOTHING and right in _NOTHING))
+
+
+def _in_any_locale(result: Any) -> Any:
+    """A number inside a sentence is written as its reader would: 85.6 or 85,6."""
+    return _SEPARATOR.sub(".", result) if isinstance(result, str) else result
 
 
 def _column_sizes(cells: Any, values: list[Any]) -> FloatArray:

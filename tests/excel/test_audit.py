@@ -3,6 +3,7 @@
 import re
 from zipfile import ZipFile
 
+import ironcalc
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -220,6 +221,19 @@ def test_an_infinite_score_is_not_reconciled_with_an_undefined_one(path):
     report = pt.Report("Planted", [differs], about=about, scores=scores)
     rows = table(results(pt.write_excel(backtest, path, check=report))["Reconciliation"])
     assert [row["Score"] for row in rows if row["Result"] != "pass"] == ["MAPE"]
+
+
+def test_rs_agreement_lapses_when_an_observation_is_edited(path):
+    backtest = pt.backtest([1, 2, 3, 4, 6, 5], pt.Naive())
+    same = Finding("values", "identical", compared=1, identical=1)
+    report = pt.Report("Planted", [same], about={"backtest_hash": backtest_hash(backtest)})
+    book = results(pt.write_excel(backtest, path, check=report))
+    line = next(row[1] for row in book["Summary"].iter_rows() if row[0].value == "R check")
+    assert line.value.startswith("Identical")
+    live = ironcalc.load_from_xlsx(str(path))
+    live.set_user_input(book.sheetnames.index("Data"), 5, 3, "9")
+    live.evaluate()
+    assert live.get_cell_value(0, line.row, line.column).startswith("Not checked")
 
 
 @pytest.mark.live_r

@@ -1,6 +1,7 @@
 """Verifying a workbook that has come back. test_libreoffice.py has those saved by LibreOffice."""
 
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pytest
@@ -53,6 +54,18 @@ def test_each_change_is_named_by_cell(exported, tmp_path, cell, value, kind):
     report = pt.verify_workbook(edited(exported, tmp_path / "a.xlsx", {cell: value}))
     assert report.exit_code == 1
     assert report.differences[["where", "quantity"]].to_numpy().tolist() == [[cell, kind]]
+
+
+@pytest.mark.parametrize(
+    ("written", "ok"),
+    [("31.619", True), ("31\u202f619", True), ("31'619", True), ("3,161.9", False)],
+)
+def test_a_number_in_a_sentence_may_follow_the_readers_locale(tmp_path, written, ok):
+    path = pt.write_excel(pt.Naive().fit([0, 31619]), tmp_path / "a.xlsx")
+    with ZipFile(path) as old, ZipFile(tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"by 31,619", f"by {written}".encode()))
+    assert pt.verify_workbook(tmp_path / "b.xlsx").ok == ok
 
 
 def test_removed_and_added_sheets(exported, tmp_path):

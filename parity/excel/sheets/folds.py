@@ -16,7 +16,8 @@ class Folds(Table):
         super().__init__(Table.new_sheet("Folds", template.captions["folds"]), len(rows.origin))
         windows = rows.windows
         self.labels("Series", subject.series_names[windows.series])
-        self.labels("Origin", subject.origin_names)
+        if not subject.fit:
+            self.labels("Origin", subject.origin_names)
         name_windows(self, subject, windows)
         # A change counts only if both of its ends lie in the window.
         first_change = windows.start + subject.panel.periods[windows.series]

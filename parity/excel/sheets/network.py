@@ -115,6 +115,7 @@ class NetworkWorkings(Workings):
             for step, row in zip(passes, table.rows[2::2].tolist(), strict=True):
                 self._add_value(f"{letter}{row}", source, step)
             scaled = f"({letter}[above]-${letter}${table.first})/${letter}${table.first + 1}"
+            table.restyle(letter, "formula scaled")
             table.fill(letter, if_numbers([f"{letter}[above]"], scaled), is_scaled)
         return [f"${letters[0]}${row}:${letters[-1]}${row}" for row in table.rows[3::2].tolist()]
 

@@ -15,7 +15,7 @@ from parity.evaluate.significance import DEFAULT_BENCHMARK
 from parity.excel.cells import Sheet
 from parity.excel.seal import FORMAT
 from parity.excel.sheets.report import paragraphs
-from parity.excel.subject import Subject, header_of
+from parity.excel.subject import Subject, header_of, is_a_tally
 from parity.excel.template import Template
 
 _TERMS = {
@@ -28,6 +28,13 @@ _TERMS = {
     "p-value": "How often luck alone would give a gap this large between equally good forecasts.",
     "Tie tolerance": "A change smaller than this share of the values is rounding, and no change.",
 }
+_SETTINGS = {
+    "steps": "Steps ahead",
+    "window": "Training window",
+    "step": "Periods between origins",
+    "gap": "Gap before the origin",
+    "holdout": "Periods held out",
+}
 _BETTER = {
     "lower": "Lower is better.",
     "higher": "Higher is better.",
@@ -37,10 +44,11 @@ _BETTER = {
 
 def notes_sheet(subject: Subject, template: Template) -> Sheet:
     captions = template.captions["notes"]
-    sheet = Sheet("Notes", widths={"A": 24, "B": 120})
+    sheet = Sheet("Notes", widths={"A": 28, "B": 120})
     sheet.heading(captions["title"], captions["note"])
     scores = {
-        header_of(each): f"{each.description or 'Defined by the user.'} {_BETTER[each.better]}"
+        header_of(each): (each.description or "Defined by the user.")
+        + f" {_BETTER[each.better]}" * (not is_a_tally(each))
         for each in subject.all_metrics
     }
     sections = {
@@ -74,7 +82,7 @@ def _settings(subject: Subject) -> dict[str, str]:
     split["seasonal period"] = ", ".join(map(str, np.unique(subject.panel.periods)))
     split["benchmark"] = subject.benchmark or DEFAULT_BENCHMARK
     return {
-        name.replace("_", " ").capitalize(): str(value)
+        _SETTINGS.get(name, name.replace("_", " ").capitalize()): str(value)
         for name, value in split.items()
         if value is not None
     }

@@ -83,9 +83,9 @@ class Reconciliation(Table):
         super().__init__(Table.new_sheet("Reconciliation", captions), len(figures))
         self.labels("Model", [each.model for each in figures])
         self.labels("Score", [each.name for each in figures])
-        self.values("Python", [_short(each.python) for each in figures], "pasted precise", 17)
-        self.values("R", list(map(_from_r, figures)), "pasted precise", 17)
-        self.column("Workbook", "formula precise", 17)
+        self.values("Python", [_short(each.python) for each in figures], "pasted precise", 19)
+        self.values("R", list(map(_from_r, figures)), "pasted precise", 19)
+        self.column("Workbook", "formula precise", 19)
         for index, each in enumerate(figures):
             kind = f'LEFT({each.cell},FIND(":",{each.cell}&":")-1)'
             self.compute("E", index, f"IF(ISNUMBER({each.cell}),{each.cell},{kind})")

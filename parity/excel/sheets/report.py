@@ -36,6 +36,8 @@ def report_sheet(name: str, report: Report, title: str) -> Sheet:
     if len(differences := report.differences):
         sheet.put(f"A{row}", "What differs", "section text")
         row = _tabled(sheet, row + 1, report, differences, findings).last + 2
+    else:
+        sheet.frozen_at = f"A{findings.first}"  # it would mislabel a second table
     facts = [
         f"{key.replace('_', ' ')}: {', '.join(map(str, it)) if isinstance(it, list) else it}"
         for key, it in report.about.items()
@@ -58,7 +60,7 @@ def _tabled(
             continue
         header = headers.get(key, key.capitalize())
         if key in _FORMATS:
-            table.values(header, values, f"label {_FORMATS[key]}", 17 if key in headers else 11)
+            table.values(header, values, f"label {_FORMATS[key]}", 19 if key in headers else 11)
         else:
             letter = table.labels(header, [str(each or "") for each in values])
             table.make_room(letter, values)

@@ -9,7 +9,7 @@ from parity.arrays import FloatArray, IntArray
 from parity.excel.cells import Highlight, Sheet, Table
 from parity.excel.charts import MOST_LINES, Line, line_chart
 from parity.excel.sheets.models import STEP, Models
-from parity.excel.subject import Scores, Subject, header_of
+from parity.excel.subject import Scores, Subject, header_of, is_a_tally
 from parity.excel.template import Template
 from parity.excel.terms import Scope, is_by_row
 from parity.metrics.catalogue import rows_scored
@@ -20,12 +20,15 @@ MOST_STEPS = 60  # each step's scores look through every row
 MOST_LINKS = 10_000
 COUNT_HEADER = "Rows scored"
 _SHARES = ("direction", "coverage", "hit_rate")
+_IN_PERCENT = ("MPE", "MAPE", "sMAPE")
 
 
 def style_of(metric: Metric) -> str:
     role = "score" if isinstance(metric.definition, Expression) else "pasted"
-    if metric.name.endswith("trades"):
+    if is_a_tally(metric):
         return f"{role} count"
+    if metric.name in _IN_PERCENT:
+        return f"{role} in_percent"
     return f"{role} {'percent' if any(part in metric.name for part in _SHARES) else 'number'}"
 
 
@@ -56,7 +59,7 @@ def fill_overall(
             table.sheet.links[f"{letter}{table.rows[index]}"] = place
     allowed = subject.allowed(metric, python.table[metric.name].to_numpy())
     table.sheet.expect(letter, table.rows, shown, allowed)
-    if len(table.rows) > 1 and metric.better != "zero" and not metric.name.endswith("trades"):
+    if len(table.rows) > 1 and metric.better != "zero" and not is_a_tally(metric):
         first, best = f"{letter}{table.first}", "MAX" if metric.better == "higher" else "MIN"
         is_best = f"AND(ISNUMBER({first}),{first}={best}({table.own(letter)}))"
         table.sheet.highlights.append(Highlight(table.area(letter), is_best, "good"))

@@ -32,6 +32,8 @@ class Losses(Table):
         firsts = np.searchsorted(sample.units.codes, units)
         if sample.across_series:
             self.labels("Series", subject.series_names[rows.series[firsts]])
+        elif rows.origin_labels.isna().all():
+            self.labels("Target", subject.period_names[rows.target[firsts]])
         else:
             self.labels("Origin", subject.origin_names[rows.fold[firsts]])
         lasts = np.append(firsts[1:], len(rows)) - 1
@@ -160,7 +162,7 @@ class Test(Table):
             (f"{self.adjusted}[r]>={alpha}", either(words.BETTER_BY_LUCK, words.WORSE_BY_LUCK)),
             (f"IF({ratio}<1,1,0)<>IF({statistic}<0,1,0)", literal(words.MIXED)),
         ]
-        self.words = self.column("Verdict", "formula text", 40)
+        self.words = self.column("Verdict", "formula text", 42)
         self.fill(self.words, first_that_holds(cases, either(words.BEATS, words.LOSES)))
         beats = f"COUNTIF({self.own(self.words)},{literal(words.BEATS)})"
         in_the_running = f"OR({beats}=0,{self.words}[r]={literal(words.BEATS)})"

@@ -36,7 +36,7 @@ class Summary:
         self.python = subject.scores(subject.all_metrics)
         self.cells: dict[str, list[str]] = {}
         longest = max(map(len, subject.names))
-        widths: dict[str, float] = {"A": min(max(longest + 12, 20), 36), COUNT: 9, EDGE: 38}
+        widths: dict[str, float] = {"A": min(max(longest + 12, 20), 36), EDGE: 42}
         self.sheet = Sheet("Summary", widths=widths, one_page=True)
         self.sheet.heading(self._captions["summary"]["title"], _description(subject))
         self._rankings = [group[0] for group in subject.costs]
@@ -67,7 +67,7 @@ class Summary:
             f"{self.sheet.prefix}${COUNT}${top + at}" for at in range(len(subject.names))
         ]
         self.table = self._add_table(subject.metrics[:_ACROSS])
-        self.table.column(COUNT_HEADER, "formula count")
+        self.table.column(COUNT_HEADER, "formula count", 9)
         for index, terms in enumerate(self._models.terms.values()):
             self.table.compute(COUNT, index, terms.reduced(rows_scored, terms.overall))
         self.sheet.expect(COUNT, self.table.rows, self.python.table["n"].tolist())
@@ -132,18 +132,19 @@ class Summary:
     def add_fit(self) -> None:
         """A fit has no verdict. This says how large its errors are, and why that is not one."""
         mae, name = self.cells["MAE"][0], self.table.cell("A", 0)
-        size = f"ROUND({mae},3-INT(LOG10(MAX({mae},1E-300))))"
+        digits = f"MAX(0,3-INT(LOG10(MAX({mae},1E-12))))"  # LibreOffice gives 15 decimals at most
+        size = f'IF({mae}=0,"0",FIXED({mae},{digits}))'
         missed = phrase("{name} misses by {size} on average. ", name=name, size=size)
         caution = literal(self._captions["summary"]["in_sample"])
         self._add_verdict(self.verdicts[0], f'IF(ISNUMBER({mae}),{missed},"")&{caution}', 44)
 
-    def add_check(self, label: str, formula: str, place: str | None) -> None:
+    def add_check(self, label: str, formula: str, place: str | None, height: float = 18) -> None:
         """A line that is green, amber or red by its first word."""
         row = self._row
         self.sheet.put(f"A{row}", label, "link text" if place else "label text")
         self.sheet.compute(f"B{row}", formula, "score text", until=EDGE)
         self.sheet.signal(f"B{row}", **_CHECK_SIGNALS)
-        self.sheet.heights[row] = 30 if formula.startswith('"') and len(formula) > 150 else 18
+        self.sheet.heights[row] = height
         if place:
             self.sheet.links[f"A{row}"] = place
         self._row += 1
@@ -151,13 +152,22 @@ class Summary:
     def start_checks(self, data: Data) -> None:
         self._section("checks")
         edits = f"SUM({data.whole(data.edited)})"
+        self._unedited = f"{edits}=0"
         stale = "+".join(f'COUNTIF({cells},"{STALE}")' for cells in self._models.freshness)
         wording = "Edited: {edits} of the observations changed after export."
         if stale:
             wording += " Pasted forecasts did not follow, and {stale} of them are stale."
         edited = phrase(wording, edits=edits, stale=f"({stale})")
         unchanged = '"Unchanged: every observation is as it was exported."'
-        self.add_check("Data", f"IF({edits}=0,{unchanged},{edited})", data.cell("C", 0))
+        self.add_check("Data", f"IF({self._unedited},{unchanged},{edited})", data.cell("C", 0))
+
+    def add_r_check(self, outcome: str, agreed: bool, place: str | None) -> None:
+        """R's agreement does not extend to observations that were edited afterwards."""
+        lapsed = '"Not checked: Python and R agreed on the data as it was before the edits."'
+        formula = (
+            f"IF({self._unedited},{literal(outcome)},{lapsed})" if agreed else literal(outcome)
+        )
+        self.add_check("R check", formula, place, 30 if len(outcome) > 145 else 18)
 
     def add_charts(self, wide: Any, narrow: Any | None) -> None:
         self.sheet.heights[self._row] = 8

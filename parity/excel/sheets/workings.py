@@ -21,7 +21,7 @@ from parity.models.base import Model
 
 TIE_TOLERANCE = 1e-9
 RIGHT_SIDE = 11  # the column where the long table starts
-TIED, UNTIED = "Ties", "Does not tie"
+TIED, UNTIED = "Ties out", "Does not tie out"
 
 
 @dataclass(frozen=True, eq=False)
@@ -199,7 +199,7 @@ class Workings:
         other = "the backtest's" if self.case.cells else "Python's"
         tied = f"{TIED}: the forecast worked out in formulas equals {other}."
         untied = f"{UNTIED}: the forecast worked out in formulas differs from {other}."
-        self.sheet.compute("A3", f'IF({holds},"{tied}","{untied}")', "score text", "F")
+        self.sheet.compute("A3", f'IF({holds},"{tied}","{untied}")', "score text", "J")
         self.sheet.signal("A3", good=[TIED], bad=[UNTIED])
         self.sheet.heights[3] = 20
         self.status = f"{self.sheet.prefix}$A$3"
