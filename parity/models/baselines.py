@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import ClassVar
 
 import numpy as np
@@ -21,6 +20,7 @@ from parity.models.batch import (
     InSample,
     Parameters,
     Request,
+    normal_quantiles,
 )
 from parity.models.transformed import BoxCoxModel
 
@@ -52,11 +52,6 @@ class _BaselineEstimates(Estimates):
     def summary(self, fit: int, variance: float) -> str:
         lines = [f"{name}: {values[fit]:.6g}" for name, values in self.coefficients.items()]
         return "\n".join([*lines, f"Residual sd: {np.sqrt(variance):.6g}"])
-
-
-def _with_bounds(mean: FloatArray, variance: FloatArray, quantiles: FloatArray) -> Forecasts:
-    margin = np.sqrt(variance)[:, :, None] * quantiles
-    return Forecasts(mean, mean[:, :, None] - margin, mean[:, :, None] + margin)
 
 
 def _latest_values(panel: Panel, first: IntArray, position: IntArray, lag: IntArray) -> FloatArray:
@@ -120,9 +115,7 @@ class _WalkEstimates(_BaselineEstimates):
             return Forecasts(mean)
         one_step = self._step_variances(panel, request)[:, None]
         variance = cycles * (one_step + cycles * self.drift_variance[fit])
-        normal = NormalDist()
-        quantiles = [normal.inv_cdf(0.5 + level / 200) for level in request.levels.tolist()]
-        return _with_bounds(mean, variance, np.array(quantiles))
+        return Forecasts.around(mean, np.sqrt(variance), normal_quantiles(request.levels))
 
     def in_sample(self, panel: Panel, fit: int) -> InSample:
         lag = np.full(len(panel.values), self.lag[fit])
@@ -170,7 +163,7 @@ class _LineEstimates(_BaselineEstimates):
         leverage = 1 / self.size[fit] + (time - self.time_mean[fit]) ** 2 * self.slope_leverage[fit]
         quantiles = stdtrit(self.freedom[fit][:, :, None], 0.5 + request.levels / 200)
         with np.errstate(invalid="ignore"):
-            return _with_bounds(mean, self.sigma2[fit] * (1 + leverage), quantiles)
+            return Forecasts.around(mean, np.sqrt(self.sigma2[fit] * (1 + leverage)), quantiles)
 
     def in_sample(self, panel: Panel, fit: int) -> InSample:
         fitted = self.intercept[fit] + self.slope[fit] * np.arange(1, len(panel.values) + 1)

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,6 +91,18 @@ class Forecasts(NamedTuple):
     lower: FloatArray | None = None
     upper: FloatArray | None = None
     failures: Mapping[int, Failure] = {}  # by origin
+
+    @staticmethod
+    def around(mean: FloatArray, errors: FloatArray, quantiles: FloatArray) -> "Forecasts":
+        """With bounds that lie `quantiles` standard errors to either side."""
+        centre, margin = mean[:, :, None], errors[:, :, None] * quantiles
+        return Forecasts(mean, centre - margin, centre + margin)
+
+
+def normal_quantiles(levels: FloatArray) -> FloatArray:
+    """Half the width of each level's interval, in standard errors."""
+    normal = NormalDist()
+    return np.array([normal.inv_cdf(0.5 + level / 200) for level in levels.tolist()])
 
 
 class Parameters(NamedTuple):

@@ -27,6 +27,7 @@ from parity.models.batch import (
     InSample,
     Parameters,
     Request,
+    normal_quantiles,
 )
 from parity.models.ets import ETS
 from parity.models.ets.estimates import ETSEstimates
@@ -35,8 +36,7 @@ from parity.stats.autocorrelation import acf
 from parity.stats.decomposition import seasonal_indices
 from parity.stats.differencing import is_constant
 
-_NORMAL = NormalDist()
-SEASONAL_Z = _NORMAL.inv_cdf(0.95)
+SEASONAL_Z = NormalDist().inv_cdf(0.95)
 LEAST_INDEX = 1e-4
 LEAST_ALPHA = 1e-10
 
@@ -191,10 +191,7 @@ class _ThetaEstimates(Estimates):
             return Forecasts(mean)
         # As in R, the season does not scale the intervals' width.
         errors = np.sqrt(sigma2[:, None] * (beyond * alpha**2 + 1))
-        margins = errors[:, :, None] * [
-            _NORMAL.inv_cdf(0.5 + each / 200) for each in request.levels.tolist()
-        ]
-        return Forecasts(mean, mean[:, :, None] - margins, mean[:, :, None] + margins)
+        return Forecasts.around(mean, errors, normal_quantiles(request.levels))
 
     def in_sample(self, panel: Panel, fit: int) -> InSample:
         indices, whole = self.indices[fit], Windows.whole(panel)

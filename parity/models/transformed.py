@@ -7,7 +7,6 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
-from statistics import NormalDist
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -25,6 +24,7 @@ from parity.models.batch import (
     InSample,
     Parameters,
     Request,
+    normal_quantiles,
 )
 from parity.stats.boxcox import box_cox, guerrero_lambda, inverse_box_cox
 
@@ -185,7 +185,7 @@ class BoxCoxEstimates(Estimates):
             return Forecasts(_back(mean, lambdas), failures=failures)
         variance = None
         if self.biasadj:
-            width = 2 * NormalDist().inv_cdf(0.5 + levels[-1] / 200)
+            width = 2 * normal_quantiles(levels)[-1]
             variance = ((upper[:, :, -1] - lower[:, :, -1]) / width) ** 2
         mean = _back(mean, lambdas, variance)
         if not wanted:

@@ -1,7 +1,6 @@
 """Forecasts and their intervals, from records that stand at their origins."""
 
 from collections.abc import Callable
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from parity.errors import InputError
 from parity.kernels.ets.moments import linear_moments, scaled_moments
 from parity.kernels.ets.record import MAX_PERIOD, Records
 from parity.kernels.ets.simulate import point_forecasts, sample_paths
-from parity.models.batch import NOT_ESTIMABLE, Failure, Forecasts, Request
+from parity.models.batch import NOT_ESTIMABLE, Failure, Forecasts, Request, normal_quantiles
 from parity.rcompat.random import RandomState
 from parity.rcompat.summaries import median_unbiased_quantiles
 
@@ -52,8 +51,7 @@ def forecast_from(
     if not len(levels):
         return Forecasts(mean)
 
-    normal = [-NormalDist().inv_cdf((100 - level) / 200) for level in levels.tolist()]
-    margin = np.sqrt(variance)[:, :, None] * normal
+    margin = np.sqrt(variance)[:, :, None] * normal_quantiles(levels)
     lower, upper = mean[:, :, None] - margin, mean[:, :, None] + margin
     series, failures = None, {}
     for origin in simulated.nonzero()[0].tolist():

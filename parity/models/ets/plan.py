@@ -28,9 +28,7 @@ class Plan(NamedTuple):
 
     settings: Settings  # with the season dropped where R drops it
     forms: tuple[Form, ...] = ()  # to search among; none for a short series
-    candidates: Records = np.empty(
-        0, layout.RECORD
-    )  # a record for each form, at its starting weights
+    candidates: Records = np.empty(0, layout.RECORD)  # each form's record, at its starting weights
     note: str = ""
     failure: Failure | None = None
 
@@ -152,10 +150,8 @@ def _starting_weights(
     alpha, beta, gamma, phi = settings.fixed
 
     def start(weight: int, top: float, fallback: float, slower: int = 1) -> float:
-        span = (upper[weight] if weight in (ALPHA, PHI) else min(upper[weight], top)) - lower[
-            weight
-        ]
-        value = lower[weight] + START_SHARES[weight] * span / slower
+        highest = upper[weight] if weight in (ALPHA, PHI) else min(upper[weight], top)
+        value = lower[weight] + START_SHARES[weight] * (highest - lower[weight]) / slower
         return value if 0 <= value <= top else fallback
 
     if alpha is None:
