@@ -16,7 +16,7 @@ from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.properties import PageSetupProperties
 
-from parity.excel.cells import FIRST_ROW, Results, Sheet
+from parity.excel.cells import Results, Sheet
 from parity.excel.charts import with_points
 from parity.excel.fitting import fit
 from parity.excel.sheet_xml import extent, sheet_data
@@ -107,9 +107,11 @@ def _set_up_printing(sheet: Sheet, page: Any) -> None:
     page.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     page.page_setup.orientation = "portrait" if len(sheet.charts) > 2 else "landscape"
     page.page_setup.fitToHeight = int(sheet.one_page)
-    if not sheet.one_page and (pages := ceil(sum(sheet.widths.values()) / _PAGE_WIDTH)) > 1:
+    # Only a table whose frozen columns label its rows can be read across several pages.
+    labels = {"B": "A:A", "C": "A:B"}.get((sheet.frozen_at or "A")[0])
+    if labels and (pages := ceil(sum(sheet.widths.values()) / _PAGE_WIDTH)) > 1:
         page.page_setup.fitToWidth = pages
-        page.print_title_cols = "A:B" if sheet.frozen_at == f"C{FIRST_ROW}" else "A:A"
+        page.print_title_cols = labels
     page.page_margins.left = page.page_margins.right = page.page_margins.top = 0.5
     page.oddFooter.left.text, page.oddFooter.right.text = "&F: &A", "Page &P of &N"
     if sheet.frozen_at:

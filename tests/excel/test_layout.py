@@ -62,3 +62,8 @@ def test_a_fits_error_is_written_with_separators(tmp_path):
     path = pt.write_excel(pt.Naive().fit([0, 31619.2]), tmp_path / "a.xlsx")
     verdict = openpyxl.load_workbook(path, data_only=True)["Summary"]["A4"].value
     assert "misses by 31,619 on average" in verdict
+
+
+def test_a_report_prints_one_page_wide(tmp_path):
+    pt.compare(lambda: [1 / 3, 2.0], lambda: [100 / 3, 200.0]).to_excel(tmp_path / "a.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "a.xlsx")["Report"].page_setup.fitToWidth in (None, 1)
