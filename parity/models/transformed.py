@@ -3,11 +3,12 @@
 Box and Cox (1964); the automatic lambda is Guerrero's (1993).
 """
 
+import math
 from abc import abstractmethod
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -27,8 +28,10 @@ from parity.models.batch import (
     normal_quantiles,
 )
 from parity.stats.boxcox import box_cox, guerrero_lambda, inverse_box_cox
+from parity.stats.differencing import is_constant
 
 AUTOMATIC_RANGE = (-0.9, 2.0)
+UNTRANSFORMED = np.nan  # the lambda of a window that is fitted as it is
 BIAS_LEVEL = 95.0  # R reads the variance off the widest interval, and this is its default
 
 
@@ -52,6 +55,22 @@ class BoxCoxModel(Model):
     def estimate_on_scale(self, panel: Panel, windows: Windows) -> Estimates:
         """`estimate`, on values that are already transformed."""
 
+    def estimate_transformed(
+        self, panel: Panel, windows: Windows, constant: BoolArray
+    ) -> Estimates:
+        """`estimate_on_scale`, told which windows were constant before any transformation."""
+        return self.estimate_on_scale(panel, windows)
+
+    def spots_constants(self) -> bool:
+        """Whether R looks for a constant series first, and then drops Box-Cox."""
+        return False
+
+    def constant_windows(self, panel: Panel, windows: Windows) -> BoolArray:
+        if not self.spots_constants():
+            return np.zeros(len(windows), dtype=bool)
+        pieces = (panel.values[span] for span in map(slice, windows.start, windows.stop))
+        return np.array([len(x) > 0 and is_constant(x) for x in pieces], dtype=bool)
+
     def restore_on_scale(self, panel: Panel, params: Mapping[str, float]) -> Estimates:
         """`restore`, on values that are already transformed."""
         return super().restore(panel, params)
@@ -60,7 +79,8 @@ class BoxCoxModel(Model):
         if self.lambda_ is None:
             return self.estimate_on_scale(panel, windows)
         scale = _Scale(panel, windows, self._lambdas(panel, windows))
-        return BoxCoxEstimates(self.estimate_on_scale(scale.panel, scale.windows), scale, self)
+        inner = self.estimate_transformed(scale.panel, scale.windows, np.isnan(scale.lambdas))
+        return BoxCoxEstimates(inner, scale, self)
 
     def restore(self, panel: Panel, params: Mapping[str, float]) -> Estimates:
         own = dict(params)
@@ -75,15 +95,15 @@ class BoxCoxModel(Model):
         return BoxCoxEstimates(self.restore_on_scale(scale.panel, own), scale, self)
 
     def _lambdas(self, panel: Panel, windows: Windows) -> FloatArray:
-        if self.lambda_ != "auto":
-            return np.full(len(windows), self.lambda_, dtype=np.float64)
-        spans = zip(windows.start, windows.stop, panel.periods[windows.series], strict=True)
-        return np.array(
-            [
+        lambdas: Any = self.lambda_
+        if lambdas == "auto":
+            spans = zip(windows.start, windows.stop, panel.periods[windows.series], strict=True)
+            lambdas = [
                 guerrero_lambda(panel.values[start:stop], int(period), *AUTOMATIC_RANGE)
                 for start, stop, period in spans
             ]
-        )
+        constant = self.constant_windows(panel, windows)
+        return np.where(constant, UNTRANSFORMED, np.asarray(lambdas, dtype=np.float64))
 
 
 class _Scale:
@@ -99,7 +119,7 @@ class _Scale:
             values = box_cox(self.source.values, float(lambdas[0]))
         else:
             pieces = np.split(self.source.values, self.windows.start[1:])
-            values = np.concatenate(list(map(box_cox, pieces, lambdas.tolist())))
+            values = np.concatenate(list(map(_forth, pieces, lambdas.tolist())))
         self._infinite = np.isinf(values)
         self._lost = np.isnan(values) & ~np.isnan(self.source.values)
         self.panel = replace(self.source, values=np.where(self._infinite, np.nan, values))
@@ -195,6 +215,8 @@ class BoxCoxEstimates(Estimates):
     def in_sample(self, panel: Panel, fit: int) -> InSample:
         lambdas = self.lambdas[fit : fit + 1]
         inner = self.inner.in_sample(_Scale(panel, Windows.whole(panel), lambdas).panel, fit)
+        if np.isnan(lambdas[0]):
+            return inner
         variance = inner.sigma2 if inner.bias_variance is None else inner.bias_variance
         fitted = inverse_box_cox(
             inner.fitted, lambdas[0], variance if self.adjusts_fitted else None
@@ -203,13 +225,18 @@ class BoxCoxEstimates(Estimates):
         return replace(inner, fitted=fitted, summary=summary.strip())
 
 
+def _forth(values: FloatArray, lambda_: float) -> FloatArray:
+    return values if math.isnan(lambda_) else box_cox(values, lambda_)
+
+
 def _back(
     values: FloatArray, lambdas: FloatArray, variance: FloatArray | None = None
 ) -> FloatArray:
     """Each origin's values on the original scale."""
-    result = np.empty_like(values)
+    result = values.copy()
     edges = [0, *(np.flatnonzero(np.diff(lambdas)) + 1), len(lambdas)]
     for rows in map(slice, edges[:-1], edges[1:]):
-        spread = None if variance is None else variance[rows]
-        result[rows] = inverse_box_cox(values[rows], float(lambdas[rows.start]), spread)
+        if not math.isnan(lambda_ := float(lambdas[rows.start])):
+            spread = None if variance is None else variance[rows]
+            result[rows] = inverse_box_cox(values[rows], lambda_, spread)
     return result

@@ -164,6 +164,27 @@ def test_intervals_are_infinite_when_no_degree_of_freedom_is_left():
     assert_equals_r(fit)
 
 
+@pytest.mark.parametrize("lambda_", [0, "auto"])
+@pytest.mark.parametrize("value", [0.0, -2.0, 5.0])
+def test_a_constant_series_is_not_transformed(value, lambda_):
+    model, y = pt.ETS(lambda_=lambda_, biasadj=True), np.full(12, value)
+    fit = model.fit(y)
+    assert "lambda" not in fit.params
+    assert_equals_r(fit)
+    assert_equals_r(fit.apply(np.r_[y, 6, 7]))
+    assert_equals_r(model.load(fit.params, y))
+
+
+def test_a_backtest_transforms_only_the_windows_that_vary():
+    y, model = np.r_[np.full(12, 5.0), Y[:6] / 20], pt.ETS(lambda_=0.5, biasadj=True)
+    backtest = pt.backtest(y, model, first_origin=9, refit=2, level=80)
+    pt.check_r(backtest).assert_ok()
+
+
+def test_a_series_that_box_cox_flattens_is_not_constant():
+    assert pt.ETS(lambda_=-0.9).fit(Y * 1e7).loglik is not None
+
+
 def test_mean_squares_rank_as_in_r_on_large_numbers():
     for seed in range(12):
         assert_equals_r(pt.SES().fit(series(30, 1, seed=seed) * 1e10))

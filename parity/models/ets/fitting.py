@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from parity.arrays import FloatArray, IntArray
+from parity.arrays import BoolArray, FloatArray, IntArray
 from parity.data.panel import Panel
 from parity.data.windows import Windows
 from parity.kernels.ets.start import HEAD, survey
@@ -18,7 +18,6 @@ from parity.models.ets.plan import AMPLE, Plan, longest_short_series, plan_for
 from parity.models.ets.search import NEED_EVERY_VALUE, NO_WINNER, search
 from parity.models.ets.settings import Form, Settings
 from parity.parallel import TASK_SECONDS, run_tasks
-from parity.stats.differencing import is_constant
 
 _PLAIN_SECONDS, _SEASONAL_SECONDS = 2.5e-7, 4e-6  # a candidate's, for each observation
 
@@ -40,8 +39,8 @@ class Fitting:
         self.counts = np.empty((len(windows), 2), dtype=np.int64)
         survey(panel.values, self.start, self.stop, self.counts)
 
-    def run(self) -> ETSEstimates:
-        for traits, rows in self._groups().items():
+    def run(self, constant: BoolArray) -> ETSEstimates:
+        for traits, rows in self._groups(constant.tolist()).items():
             plan = plan_for(self.settings, *traits)
             if plan.failure:
                 for row in rows:
@@ -57,21 +56,18 @@ class Fitting:
                     self._smooth(row, plan.settings, period=traits[0])
         return self.estimates
 
-    def _groups(self) -> dict[tuple[int, bool, int, bool], list[int]]:
+    def _groups(self, constant: list[bool]) -> dict[tuple[int, bool, int, bool], list[int]]:
         """The rows by the traits that decide their plan. Constant windows are fitted on the way."""
         groups = defaultdict(list)
         periods = self.panel.periods[self.windows.series].tolist()
         described = zip(periods, self.lengths.tolist(), self.counts.tolist(), strict=True)
         for row, (period, length, (present, not_positive)) in enumerate(described):
-            if self.settings.spots_constants and present == length and self._is_constant(row):
+            if constant[row]:
                 self._keep(row, classical.smooth_constant(self._values(row)))
                 self._note(row, "{name} is constant. As in R, it gets ETS(A,N,N) with no search.")
             else:
                 groups[period, length > period, min(present, AMPLE), not not_positive].append(row)
         return groups
-
-    def _is_constant(self, row: int) -> bool:
-        return bool(self.lengths[row]) and is_constant(self._values(row))
 
     def _search(self, plan: Plan, rows: IntArray) -> None:
         # A batch that could not be cut, for the sake of its random stream, is cut here.

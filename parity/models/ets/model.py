@@ -9,6 +9,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from parity.arrays import BoolArray
 from parity.data.options import flag, one_of, real_number, whole_number
 from parity.data.panel import Panel
 from parity.data.windows import Windows
@@ -60,14 +61,19 @@ class Smoothing(BoxCoxModel):
         return Simulation(always, bootstrap, npaths, as_seed(self.seed))
 
     def estimate_on_scale(self, panel: Panel, windows: Windows) -> ETSEstimates:
-        return Fitting(self._settings, self._simulation, panel, windows).run()
+        return self.estimate_transformed(panel, windows, self.constant_windows(panel, windows))
+
+    def estimate_transformed(
+        self, panel: Panel, windows: Windows, constant: BoolArray
+    ) -> ETSEstimates:
+        return Fitting(self._settings, self._simulation, panel, windows).run(constant)
 
     def restore_on_scale(self, panel: Panel, params: Mapping[str, float]) -> ETSEstimates:
         values, period, settings = panel.values, int(panel.periods[0]), self._settings
         present = min(int(np.count_nonzero(~np.isnan(values))), AMPLE)
         plan = plan_for(settings, period, len(values) > period, present, True)
         classical = not (plan.forms or plan.failure or "s0" in params)
-        classical |= settings.spots_constants and is_constant(values)
+        classical |= self.spots_constants() and is_constant(values)
         form, records = record_of(params, settings, period, classical)
         estimates = ETSEstimates(settings, self._simulation, values, Windows.whole(panel))
         estimates.keep(np.zeros(1, dtype=np.int64), [form], records, classical)
@@ -138,8 +144,10 @@ class ETS(Smoothing):
             bounds=one_of("bounds", self.bounds, ("both", "usual", "admissible")),
             nmse=whole_number("nmse", self.nmse, most=MAX_LOOKAHEAD),
             ic=one_of("ic", self.ic, ("aicc", "aic", "bic")),
-            spots_constants="model" not in self._given,
         )
+
+    def spots_constants(self) -> bool:
+        return "model" not in self._given
 
 
 def fixed_weights(*weights: Any) -> tuple[float | None, ...]:

@@ -61,7 +61,6 @@ class Settings(NamedTuple):
     bounds: str = "both"
     nmse: int = 3
     ic: str = "aicc"
-    spots_constants: bool = False  # R looks for a constant series only when `model` is not given
     simple_start: bool = False  # the shorthands' initial="simple"
     spare_values: int | None = None  # `hw` needs this many values more than a period
 
