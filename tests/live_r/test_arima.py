@@ -178,3 +178,14 @@ def test_a_search_that_rs_rounding_noise_steers():
     """With so small an AR coefficient R's start loses its digits, and R stops off the optimum."""
     y = np.random.default_rng(2).normal(size=90).cumsum()
     assert_equals_r(ARIMA((1, 1, 0), (2, 0, 0)).fit(y, 12))
+
+
+@pytest.mark.parametrize("lambda_", [0, "auto"])
+@pytest.mark.parametrize("value", [0.0, -2.0, 5.0])
+def test_auto_arima_does_not_transform_a_constant_series(value, lambda_):
+    model, y = AutoARIMA(lambda_=lambda_), np.full(18, value)
+    fit = model.fit(y)
+    assert_array_equal(fit.forecast(2)["mean"], [value, value])
+    assert_equals_r(fit)
+    frozen = pt.backtest(np.r_[y, 6, 7], model, h=1, folds=3, refit=False, level=80)
+    pt.check_r(frozen).assert_ok()

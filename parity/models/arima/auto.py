@@ -106,6 +106,9 @@ class AutoARIMA(BoxCoxModel):
     def seconds_per_observation(self) -> float:
         return 2e-4 if self.stepwise else 1e-3
 
+    def spots_constants(self) -> bool:
+        return True
+
     def estimate_on_scale(self, panel: Panel, windows: Windows) -> Estimates:
         check_regressor_names(panel.xreg_names)
         return ArimaEstimates(panel, windows, "AutoARIMA", self._fit, self.trace)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
 from itertools import pairwise
-from statistics import NormalDist
 
 import numpy as np
 
@@ -17,7 +16,15 @@ from parity.models.arima.fitting import Solution, evaluated, run_filter
 from parity.models.arima.refusal import Refusal
 from parity.models.arima.spec import Span
 from parity.models.arima.summary import details_of, summary_of
-from parity.models.batch import Estimates, Failure, Forecasts, InSample, Parameters, Request
+from parity.models.batch import (
+    Estimates,
+    Failure,
+    Forecasts,
+    InSample,
+    Parameters,
+    Request,
+    normal_quantiles,
+)
 
 
 class ArimaEstimates(Estimates):
@@ -70,9 +77,7 @@ class ArimaEstimates(Estimates):
             )
         if not len(request.levels):
             return Forecasts(means)
-        quantiles = [NormalDist().inv_cdf(0.5 + level / 200) for level in request.levels.tolist()]
-        centre, margin = means[:, :, None], errors[:, :, None] * quantiles
-        return Forecasts(means, centre - margin, centre + margin)
+        return Forecasts.around(means, errors, normal_quantiles(request.levels))
 
     def in_sample(self, panel: Panel, fit: int) -> InSample:
         solution = self.solutions[fit]
