@@ -60,7 +60,10 @@ def _as_class(node: Node) -> Any:
     classes = node.texts("class")
     if node.kind not in (Kind.INTEGER, Kind.DOUBLE):
         return None
-    if "factor" in classes and None not in (levels := node.texts("levels")):
+    if "factor" in classes:
+        levels = node.texts("levels")
+        if None in levels or len(set(levels)) < len(levels) or (node.data > len(levels)).any():
+            return None
         codes = np.maximum(node.data, 0) - 1
         return pd.Categorical.from_codes(codes, pd.Index(levels), ordered="ordered" in classes)
     if not {"Date", "POSIXct", "difftime"}.intersection(classes):
@@ -73,7 +76,8 @@ def _as_class(node: Node) -> Any:
         return decode_dates(amounts)
     if "POSIXct" in classes:
         return decode_instants(amounts, next(iter(node.texts("tzone")), None))
-    return pd.TimedeltaIndex(decode_durations(amounts * SECONDS_IN[node.texts("units")[0]]))
+    seconds = SECONDS_IN.get(next(iter(node.texts("units")), ""))
+    return None if seconds is None else pd.TimedeltaIndex(decode_durations(amounts * seconds))
 
 
 def _elements(node: Node) -> Any:
@@ -158,6 +162,9 @@ def _data_frame(node: Node) -> pd.DataFrame:
     rows = node.attributes.get("row.names")
     if rows and not _are_automatic(rows):
         frame.index = pd.Index(_flat(rows))
+    elif rows and not node.data:
+        count = abs(rows.data[1]) if rows.item() == NA_INTEGER else len(rows.data)
+        frame.index = pd.RangeIndex(count)
     return frame
 
 

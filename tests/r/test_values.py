@@ -44,6 +44,9 @@ ROUND_TRIPS = """
     sum ; alist(a = ) ; matrix(list(1, "a"), 1) ; iris[1:2, ] ; iris[c(3, 7), ]
     c(a = as.Date("2020-01-01")) ; setNames(list(), NULL) ; .Date(-8e5)
     setNames(1:2, c("a", NA)) ; matrix(1:2, dimnames = list(c("a", NA), "x"))
+    iris[, 0] ; mtcars[, 0] ; structure(1, class = "difftime")
+    structure(1:2, levels = c("a", "a"), class = "factor")
+    structure(2L, levels = "a", class = "factor")
 """
 CODES = [code.strip() for line in ROUND_TRIPS.split("\n") for code in line.split(";") if line]
 
