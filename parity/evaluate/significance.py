@@ -36,7 +36,8 @@ ONE_BEATS = (
     "{best} beats {benchmark}: its errors are {margin} smaller, which is unlikely to be luck."
 )
 ONE_CLOSEST = (
-    "No model is shown to beat {benchmark}. {best} comes closest: its errors are {margin} smaller."
+    "No model is shown to beat {benchmark}. The errors of {best} are {margin} smaller, "
+    "but no test confirms the gain."
 )
 DEFAULT_BENCHMARK = f"the {NAIVE} forecast"
 RATIO_DECIMALS = 10  # a RelMAE that differs by less is a tie, in a spreadsheet too
