@@ -33,3 +33,10 @@ def test_a_miss_is_reported_and_kept_answers_are_reused(tmp_path, monkeypatch):
     assert "| 2 | 2 (100.00%) | 0 (0.00%) |" in m3.agreement_table([second])
     assert f"| {series[0].sn} | parameters | 1.0e-06 | " in m3.miss_table([second])
     assert "| mean | " in m3.speed_table([second])
+
+
+def test_a_winner_that_fails_with_rs_rounding_is_dropped_from_the_search():
+    fit = m3.pt.AutoARIMA().fit(m3.values_of(m3.M3[2395]), 12)
+    assert fit.method == "ARIMA(1,1,1)"
+    assert fit.trace["ic"].iloc[0] == float("inf")
+    m3.pt.check_r(fit).assert_ok()

@@ -188,11 +188,14 @@ class AutoARIMA(BoxCoxModel):
             candidates.calibrate(observations)
         largest = self._largest(self._period(span), observations, d + D)
         search = self._search_stepwise if self.stepwise else self._search_all
-        return span, search(candidates, largest, approximate)
+        solution = None
+        while solution is None:  # see Candidates.keep
+            solution = search(candidates, largest, approximate)
+        return span, solution
 
     def _search_stepwise(
         self, candidates: Candidates, largest: Candidate, approximate: bool
-    ) -> Solution:
+    ) -> Solution | None:
         first = opening(self._start(len(candidates.span.values), largest), largest)
         if len(first) > self.nmodels:
             reason = f"the search opens with {len(first)} models. Raise nmodels to that or more"
@@ -208,7 +211,7 @@ class AutoARIMA(BoxCoxModel):
             solution = candidates.keep(winner, approximate)
         else:
             raise Refusal(NOT_ESTIMABLE, _NO_MODEL)
-        if cut_short:
+        if solution and cut_short:
             solution.notes.append(f"The stepwise search stopped early, at nmodels={self.nmodels}.")
         return solution
 
@@ -221,7 +224,7 @@ class AutoARIMA(BoxCoxModel):
 
     def _search_all(
         self, candidates: Candidates, largest: Candidate, approximate: bool
-    ) -> Solution:
+    ) -> Solution | None:
         score = partial(candidates.score, approximate=approximate)
         winner = exhaustive(score, largest, self.max_order)
         if winner is None:

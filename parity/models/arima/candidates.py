@@ -1,7 +1,6 @@
 """Fitting and scoring the models of one search, as `auto.arima` does."""
 
 import math
-from contextlib import suppress
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from parity.models.arima.search import Candidate
 from parity.models.arima.spec import Span, Spec
 
 LEAST_ROOT = 1.01
+SAME_SCORE = 1e-6  # a smaller change in the winner's criterion is not worth another search
 
 
 class Candidates:
@@ -55,13 +55,17 @@ class Candidates:
             self.trace.append(Trial(self._spec(candidate), ic, approximate))
         return ic
 
-    def keep(self, candidate: Candidate, approximate: bool) -> Solution:
-        """The finished fit of the chosen model."""
-        method = self._method(approximate)
-        solution = self._solution(candidate, method) or self._solve(candidate, method, 0.0, True)
-        if not solution.final:
-            with suppress(Refusal):  # where R's own fit fails by a hair, the search's fit stands
-                solution = self._solve(candidate, method, LEAST_ROOT, True)
+    def keep(self, candidate: Candidate, approximate: bool) -> Solution | None:
+        """The finished fit of the chosen model.
+
+        None if, fitted with R's rounding, it scores otherwise. The search must then start again.
+        """
+        method, promised = self._method(approximate), self.score(candidate, approximate, False)
+        solution = self._solution(candidate, method, final=True)
+        if abs(self.score(candidate, approximate, False) - promised) > SAME_SCORE:
+            self.trace = []
+            return None
+        solution = solution or self._solve(candidate, method, 0.0, True)
         finish(solution, self.span, self.observations)
         solution.criteria = self._criteria(solution, approximate)
         solution.trace = self.trace
@@ -76,11 +80,12 @@ class Candidates:
         mean, drift = constant and differences == 0, constant and differences == 1
         return Spec(orders, mean, drift, self.span.regressors)
 
-    def _solution(self, candidate: Candidate, method: str) -> Solution | None:
+    def _solution(self, candidate: Candidate, method: str, final: bool = False) -> Solution | None:
         key = candidate, method
-        if key not in self._solutions:
+        known = self._solutions.get(key)
+        if key not in self._solutions or (final and known and not known.final):
             try:
-                self._solutions[key] = self._solve(candidate, method, LEAST_ROOT, False)
+                self._solutions[key] = self._solve(candidate, method, LEAST_ROOT, final)
             except Refusal:
                 self._solutions[key] = None
         return self._solutions[key]
