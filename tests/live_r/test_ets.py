@@ -250,12 +250,12 @@ def test_loading_the_coefficients_of_r(options):
 
 
 @numba.njit
-def allowed(records, weights):
-    verdicts, polynomial = np.empty(len(weights)), np.empty(26)
+def allowed(records, weights, test):
+    verdicts = np.empty(len(weights))
     for row in range(len(weights)):
         for each in range(4):
             records[0].weights[each] = weights[row, each]
-        verdicts[row] = region.is_allowed(records[0], polynomial)
+        verdicts[row] = region.is_allowed(records[0], test)
     return verdicts
 
 
@@ -268,7 +268,7 @@ def test_the_admissible_region(period):
     weights[::10, 1] = 0
     records = Form("A", "A", "A", True).record(period)
     records["admissible"] = True
-    verdicts = allowed(records, weights)
+    verdicts = allowed(records, weights, region.root_test(period, 0.0))
     assert 0.2 < verdicts.mean() < 0.9
     assert_array_equal(verdicts, in_r("admissible", weights, period))
 

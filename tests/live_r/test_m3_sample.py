@@ -40,3 +40,8 @@ def test_a_winner_that_fails_with_rs_rounding_is_dropped_from_the_search():
     assert fit.method == "ARIMA(1,1,1)"
     assert fit.trace["ic"].iloc[0] == float("inf")
     m3.pt.check_r(fit).assert_ok()
+
+
+def test_a_root_on_the_edge_of_ets_region_is_judged_as_r_judges_it():
+    fit = m3.pt.ETS("AAA", damped=False).fit(m3.values_of(m3.M3[2376]), 12)
+    m3.pt.check_r(fit).assert_ok()

@@ -5,32 +5,21 @@ own, so a result does not depend on what shares the pack.
 """
 
 import math
-from typing import Any
 
 import numpy as np
 
 from parity.arrays import FloatArray, IntArray
-from parity.kernels.ets.jenkins_traub import ROWS, Work, largest_root
 from parity.kernels.ets.lanes import LANES
 from parity.kernels.ets.loss import LARGE_LEVEL, PACK, Pack, loss_of, run_pack
 from parity.kernels.ets.record import (
-    ALPHA,
-    GAMMA,
     INNOVATION_SIZE,
-    MAX_PERIOD,
     MEAN_SQUARE,
     MEAN_SQUARE_AHEAD,
     PHI,
     Record,
     Records,
 )
-from parity.kernels.ets.region import (
-    LARGEST_ROOT,
-    is_allowed,
-    is_near_double_root,
-    misjudges_roots,
-    write_polynomial,
-)
+from parity.kernels.ets.region import RootTest, is_allowed, root_test
 from parity.kernels.jit import inlined, kernel
 from parity.kernels.nelder_mead import FAILED, FINISHED, SEARCH, Search, begin, tell
 
@@ -56,23 +45,9 @@ def estimate(
     searches, tenants = np.empty(LANES, SEARCH), np.full(LANES, IDLE)
     # What an argument of None stands for is not compiled.
     rare = pack.criterion in (MEAN_SQUARE_AHEAD, INNOVATION_SIZE) or records["compounds"].any()
-    polynomial = np.empty(MAX_PERIOD + 2) if period > 1 else None
-    work = (
-        np.empty((ROWS, MAX_PERIOD + 2), complex)
-        if misjudges_roots(period, lowest_weight)
-        else None
-    )
+    test = root_test(period, lowest_weight) if period > 1 else None
     _run_searches(
-        values,
-        records,
-        order,
-        packs,
-        actuals,
-        searches,
-        tenants,
-        polynomial,
-        work,
-        bool(rare) or None,
+        values, records, order, packs, actuals, searches, tenants, test, bool(rare) or None
     )
 
 
@@ -85,8 +60,7 @@ def _run_searches(
     actuals: FloatArray,
     searches: Records,
     tenants: IntArray,
-    polynomial: FloatArray | None,
-    work: Work | None,
+    test: RootTest | None,
     rare: bool | None,
 ) -> None:
     pack, taken = packs[0], 0
@@ -109,9 +83,7 @@ def _run_searches(
                         record.level = math.nan
                     tenants[lane], tenants_changed = IDLE, True
                     _vacate(pack, actuals, lane)
-                elif has_valid_seasons and is_allowed(record, polynomial):
-                    if work is not None and _is_misjudged(record, polynomial, work):
-                        continue
+                elif has_valid_seasons and is_allowed(record, test):
                     _place(record, pack, lane)
                     break
         if tenants_changed:
@@ -162,16 +134,6 @@ def _adopt_trial(record: Record, search: Search) -> bool:
     # Additive seasons sum to 0, and factors average 1.
     record.seasons[0] = record.period * record.scales - total
     return not (record.scales > 0.0 and (negative or record.seasons[0] < 0.0))
-
-
-@inlined
-def _is_misjudged(record: Record, polynomial: Any, work: Work) -> bool:
-    if not is_near_double_root(record):
-        return False
-    write_polynomial(
-        record.weights[ALPHA], 0.0, record.weights[GAMMA], 1.0, record.period, polynomial
-    )
-    return largest_root(polynomial, record.period + 1, work) > LARGEST_ROOT
 
 
 @inlined
