@@ -18,6 +18,7 @@ FEATURES = [
     ("automatic ETS", "ets", (*FITS, "20 series"), "R peer"),
     ("airline ARIMA", "airline", FITS, "R peer"),
     ("auto.arima", "auto_arima", ("72 months", "240 months"), "R peer"),
+    ("auto.arima", "auto_arima", ("1,848 hours",), "R"),  # R takes minutes
     ("nnetar", "nnetar", FITS, "R"),
     ("stlf", "stlf", FITS, "R peer"),
     ("thetaf", "thetaf", FITS, "R peer"),
