@@ -33,7 +33,7 @@ def rows(folder):
     folds = ["-m", "ets", *monthly, "--folds", 3, "--step", 12]
     forecasts = folder / "forecasts.csv"
     forecasts.write_text(
-        "actual,model\n" + "".join(f"{y},{y * 1.1}\n" for y in data[names[1]][0][0])
+        "actual,budget\n" + "".join(f"{y},{y * 1.1}\n" for y in data[names[1]][0][0])
     )
     return [
         ("--help", ["--help"], None),
