@@ -4,8 +4,6 @@ openpyxl writes the very same cells in `write_only` mode, with no styles and no 
 CPU seconds. Each export runs in a process of its own, which gives its peak memory.
 """
 
-import resource
-import subprocess
 import sys
 import tempfile
 import time
@@ -14,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import openpyxl
 import pandas as pd
+from harness import measured
 
 import parity as pt
 
@@ -49,8 +48,7 @@ def cpu_seconds(work):
 def export(shape, rows, path):
     backtest = SHAPES[shape](int(rows))
     pt.write_excel(SHAPES[shape](200), path)  # imports
-    seconds = cpu_seconds(lambda: pt.write_excel(backtest, path))
-    print(seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+    print(cpu_seconds(lambda: pt.write_excel(backtest, path)))
 
 
 def plain_openpyxl(path):
@@ -71,8 +69,8 @@ def main():
         for rows in SIZES:
             with tempfile.TemporaryDirectory() as folder:
                 path = Path(folder, "audit.xlsx")
-                command = [sys.executable, __file__, shape, str(rows), path]
-                ours, peak = map(float, subprocess.check_output(command).split())
+                run = measured(sys.executable, __file__, shape, rows, path)
+                ours, peak = float(run.output), run.megabytes
                 theirs, cells = plain_openpyxl(path)
                 print(
                     f"| {shape} | {rows:,} | {cells:,} | {ours:.1f} s | {theirs:.1f} s "
