@@ -144,14 +144,14 @@ class FitCheck:
         )
 
     def _results(self) -> Results:
-        fit = self.fit
+        fit, forecasts = self.fit, np.full((len(self.steps), 1 + 2 * len(self.levels)), np.nan)
         try:
             table = fit.forecast(self.steps.tolist(), self.levels.tolist(), xreg=self.xreg)
         except InputError as error:
-            failure = FitResult(FAILED, {}, str(error))
-            return Results([failure], np.full((len(self.steps), 1 + 2 * len(self.levels)), np.nan))
-        forecasts = np.full((len(table), 1 + 2 * len(self.levels)), np.nan)
+            return Results([FitResult(FAILED, {}, str(error))], forecasts)
         forecasts[:, : table.shape[1]] = table
+        if table["mean"].isna().all():  # R's side counts this as a failure too
+            return Results([FitResult(FAILED, {}, "no finite forecast")], forecasts)
         statistics = {name: it for name in STATISTICS if (it := getattr(fit, name)) is not None}
         params = {str(name): value for name, value in fit.params.items()}
         return Results([FitResult(fit.method, params)], forecasts, statistics)

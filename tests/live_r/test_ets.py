@@ -317,3 +317,9 @@ def test_the_bounded_search_takes_the_path_of_optim(seed):
 
     ours = minimise_in_unit_box(losses, start)
     assert_allclose(ours, in_r("bounded_quadratic", start, matrix, centre), atol=1e-10)
+
+
+def test_a_mean_that_is_missing_on_both_sides_agrees():
+    fit = pt.SES("simple", lambda_="auto", biasadj=True).fit([-5.0, -3, -8, -2, -6, -4, -9, -1])
+    assert fit.forecast(2)["mean"].isna().all()
+    pt.check_r(fit, h=2).assert_ok()
