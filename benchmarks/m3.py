@@ -4,10 +4,11 @@
 
 Each model is fitted to a series' training part and forecasts the competition's horizon, with 80%
 and 95% intervals (nnetar without). R runs once, for both its answers and its time. The series
-whose number is divisible by 3 were not used in development, and are reported apart.
+whose number is divisible by 3 are left out of every sample, and are reported apart.
 """
 
 import argparse
+import gc
 import json
 import os
 import subprocess
@@ -285,6 +286,7 @@ def main():
         with reporting_to(show_progress):
             settings = options.keep, options.statsforecast, not options.no_nudge
             outcomes.append(measure(family, all_series, *settings, options.peer_every))
+        gc.freeze()  # or one sweep of these findings can outlast a later family's whole loop
         print(f"\r{agreement_table(outcomes[-1:]).splitlines()[2]}", file=sys.stderr)
     facts = {key: fact for each in outcomes for key, fact in each.versions.items() if fact}
     print(", ".join(f"{key} {fact}" for key, fact in facts.items() if key != "answers"))
